@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import Template
 from typing import NamedTuple
 
-from ..hardware.commands import round_up
+from ..hardware.geometry import round_up
 from ..hardware.systems import System
 from .c import byte_array, shipped_file, string_literal
 

@@ -14,7 +14,7 @@ from ..dialects import tfl
 from ..dialects.tensors import Dims, bytes_of, dtype_of, shape_of, size_of
 from ..dialects.tfl.detection import DETECTION_CODE
 from ..dialects.tfl.tables import Table
-from ..hardware.commands import round_up
+from ..hardware.geometry import round_up
 
 _WORD = 4
 """The bytes of an int, an int32 or a float."""

@@ -15,7 +15,7 @@ from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import bytes_of, is_tensor
 from ..dialects.tfl.detection import DETECTION_CODE
 from ..dialects.tfl.model import ETHOS_U_CODE
-from ..hardware.commands import round_up
+from ..hardware.geometry import round_up
 from .micro_buffers import Buffers, buffers_of, builtin_options
 
 _REGULARLY_NAMED = """

@@ -10,7 +10,8 @@ from xdsl.ir import Attribute, Operation, Region
 
 from ..dialects.constraints import names_in
 from ..dialects.records import ElidingPrinter
-from ..dialects.tensors import Packed
+from ..dialects.tensors import packed_of
+from ..hardware.packed import Packed
 
 _LONGEST_LIST = 100
 
@@ -27,7 +28,7 @@ def _literal(dense: DenseIntOrFPElementsAttr[Any]) -> str | None:
     """What goes within `dense<>`, where MLIR would refuse or misread xDSL's text."""
     element, data = dense.get_element_type(), dense.data.data
     is_padded = isinstance(element, IntegerType) and element.bitwidth < 8 * element.compile_time_size
-    if not is_padded and (packed := Packed.from_dense(dense)):
+    if not is_padded and (packed := packed_of(dense)):
         return f'"0x{packed.data.hex().upper()}"' if _needs_hexadecimal(packed) else None
     if not data or not isinstance(element, IntegerType | AnyFloat):
         return None

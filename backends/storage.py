@@ -5,10 +5,10 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.tfl.model import ModelAttr
 from ..hardware.accelerators import Accelerator
-from ..hardware.commands import round_up
 from ..hardware.errors import NpuError
+from ..hardware.geometry import round_up
 from ..hardware.payload import Framing, pack_payload
-from ..hardware.stream_writer import write_stream
+from ..hardware.u55.stream_writer import write_stream
 from .tflite import BUFFER_ALIGNMENT, frame_bytes
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Operation, OpTrait, SSAValue
 from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind
 
 NO_EFFECTS = frozenset[EffectInstance]()
@@ -20,6 +20,14 @@ class Allocates(MemoryEffect):
 
 def is_mutable(value: SSAValue) -> bool:
     return isinstance(value.owner, Operation) and value.owner.has_trait(Allocates, value_if_unregistered=False)
+
+
+class PlacesOperand(OpTrait):
+    """The op gives its first operand a place in memory, which other tensors have at other times."""
+
+
+def is_placed(value: SSAValue) -> bool:
+    return any(use.operation.has_trait(PlacesOperand, value_if_unregistered=False) for use in value.uses)
 
 
 class ReadsOperands(MemoryEffect):

@@ -17,8 +17,9 @@ from xdsl.irdl import traits_def
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
+from ..hardware.packed import Packed
 from .constraints import Constraint, constraint, enforce, outside
-from .tensors import Packed
+from .tensors import dense_of, packed_of
 
 RecordT = TypeVar("RecordT", bound=tuple[Any, ...])
 
@@ -65,7 +66,7 @@ def print_value(printer: Printer, value: Any) -> None:
     if hasattr(value, "print_literal"):
         value.print_literal(printer)
     elif isinstance(value, Packed):
-        printer.print_attribute(value.to_dense())
+        printer.print_attribute(dense_of(value))
     elif hasattr(value, "_fields"):
         defaults = value._field_defaults
         fields = [(key, item) for key, item in value._asdict().items() if defaults.get(key, ...) != item]
@@ -127,7 +128,7 @@ def _parse_record(parser: AttrParser, record_type: Any) -> Any:
 def _parse_packed(parser: AttrParser) -> Packed:
     dense = parser.parse_attribute()
     is_dense = isinstance(dense, DenseIntOrFPElementsAttr)
-    packed = Packed.from_dense(cast(DenseIntOrFPElementsAttr[Any], dense)) if is_dense else None
+    packed = packed_of(cast(DenseIntOrFPElementsAttr[Any], dense)) if is_dense else None
     return packed or parser.raise_error("expected a dense array of integers or floats")
 
 

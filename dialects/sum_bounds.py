@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..hardware.arithmetic import Array, apply_scale, quantise_scales
-from ..hardware.commands import Element, Rounding
+from ..hardware.operations import Element, Rounding
 
 Span = tuple[int, int]
 """The lowest and the highest value."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 from xdsl.dialects.builtin import (
@@ -18,8 +18,8 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, SSAValue
 
-from ..hardware.arithmetic import Array
-from ..hardware.commands import Element
+from ..hardware.operations import Element
+from ..hardware.packed import Packed
 
 Dims = tuple[int, ...]
 DType = np.dtype[Any]
@@ -116,29 +116,13 @@ def broadcast_shape(*shapes: Dims) -> Dims | None:
     return tuple(result)
 
 
-class Packed(NamedTuple):
-    """An array that can be hashed and compared, so that an attribute can hold it."""
+def packed_of(dense: DenseIntOrFPElementsAttr[Any]) -> Packed | None:
+    dtype = storage_dtype(dense.get_element_type())
+    if dtype is None or dtype.kind == "b" or scalar_type(dtype) != dense.get_element_type():
+        return None
+    return Packed(dtype.str, dense.get_shape(), dense.data.data)
 
-    dtype: str
-    shape: Dims
-    data: bytes
 
-    @staticmethod
-    def of(array: Array) -> "Packed":
-        dtype = np.dtype(np.uint8) if array.dtype == bool else array.dtype
-        return Packed(dtype.str, array.shape, array.tobytes())
-
-    @staticmethod
-    def from_dense(dense: DenseIntOrFPElementsAttr[Any]) -> "Packed | None":
-        dtype = storage_dtype(dense.get_element_type())
-        if dtype is None or dtype.kind == "b" or scalar_type(dtype) != dense.get_element_type():
-            return None
-        return Packed(dtype.str, dense.get_shape(), dense.data.data)
-
-    @property
-    def array(self) -> Array:
-        return np.frombuffer(self.data, self.dtype).reshape(self.shape)
-
-    def to_dense(self) -> DenseIntOrFPElementsAttr[Any]:
-        type: Any = tensor_type(self.shape, scalar_type(self.dtype))
-        return DenseIntOrFPElementsAttr(type, BytesAttr(self.data))
+def dense_of(packed: Packed) -> DenseIntOrFPElementsAttr[Any]:
+    type: Any = tensor_type(packed.shape, scalar_type(packed.dtype))
+    return DenseIntOrFPElementsAttr(type, BytesAttr(packed.data))

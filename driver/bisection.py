@@ -16,7 +16,7 @@ from ..dialects.functions import main_function, return_of
 from ..dialects.npu.target import Target
 from ..dialects.tensors import is_tensor
 from ..hardware.errors import NpuError
-from ..hardware.stream_writer import StreamWriter
+from ..hardware.u55.stream_writer import StreamWriter
 from .compiler import compile_module
 
 Judge = Callable[[ModuleOp, ModuleOp], bool]

@@ -10,10 +10,10 @@ from xdsl.dialects.builtin import FileLineColLoc, ModuleOp
 from ..dialects.constraints import names_in
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.ethosu.ops import CommandOp, ProgramOp
-from ..hardware.commands import Dma, Kernel
-from ..hardware.cost import Workload, bandwidth_limit, kernel_limit, single_cost
 from ..hardware.systems import System
-from ..interpreters.timing import time_commands
+from ..hardware.u55.commands import Dma, Kernel
+from ..hardware.u55.cost import Workload, bandwidth_limit, kernel_limit, single_cost
+from ..interpreters.u55.timing import time_commands
 
 LIMITS = {
     "macs": "MACs",

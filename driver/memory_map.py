@@ -16,10 +16,11 @@ from ..dialects.functions import main_function, return_of
 from ..dialects.tensors import bytes_of
 from ..dialects.tfl.base import VariableOp
 from ..dialects.tfl.model import label_of
-from ..hardware.commands import Dma, FeatureMap, Span
+from ..hardware.feature_maps import FeatureMap, Span
 from ..hardware.footprints import Footprint, tiles_of
-from ..hardware.hazards import destination_span
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
+from ..hardware.u55.commands import Dma
+from ..hardware.u55.hazards import destination_span
 from .layers import Step, TimedProgram
 
 

@@ -8,8 +8,8 @@ from ..backends.html import Bar, Cell, Chart, Lane, Report, Row, Table, write_ht
 from ..dialects import tfl
 from ..dialects.ethosu.ops import ProgramOp
 from ..dialects.functions import functions_of
-from ..hardware.commands import Dma
 from ..hardware.systems import System
+from ..hardware.u55.commands import Dma
 from .cpu_time import operator_cycles
 from .layers import LIMITS, TimedProgram, step_limit, time_programs
 from .memory_map import memory_map

@@ -10,8 +10,8 @@ from xdsl.ir import SSAValue
 
 from ..dialects.tensors import Dims, DType, dtype_of, is_tensor, shape_of
 from ..hardware.arithmetic import Array
-from ..hardware.commands import Element
 from ..hardware.errors import NpuError
+from ..hardware.operations import Element
 from ..interpreters.runner import Runner
 from ..interpreters.tfl import RejectedValuesError
 from .compiler import holds_tosa

@@ -12,13 +12,14 @@ from ..dialects.ethosu.memory import programs_of
 from ..dialects.ethosu.ops import ProgramOp
 from ..dialects.tensors import MAX_TENSOR_BYTES
 from ..frontends.programs import read_raw
-from ..hardware.commands import Dma, Kernel, Span
 from ..hardware.errors import NpuError
+from ..hardware.feature_maps import Span
 from ..hardware.footprints import Footprint
 from ..hardware.payload import unpack_payload
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
+from ..hardware.u55.commands import Dma, Kernel
 from ..interpreters.memory import Memory
-from ..interpreters.simulator import Simulator
+from ..interpreters.u55.simulator import Simulator
 
 _PROTOCOL = 0x4E50554A4F420001
 _WORD = struct.Struct("=Q")

@@ -14,8 +14,9 @@ from ..dialects.functions import functions_of
 from ..dialects.remarks import remark_of
 from ..dialects.tfl.base import ConstantOp
 from ..dialects.tfl.speed import HANDOVER_CYCLES
-from ..hardware.commands import Kernel, ceil_div
+from ..hardware.geometry import ceil_div
 from ..hardware.systems import SRAM, System
+from ..hardware.u55.commands import Kernel
 from .cpu_time import float_edges, inference_cycles, initialisers_in
 from .layers import LIMITS, Layer, TimedProgram, layers_of, time_programs
 

@@ -4,10 +4,10 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ..dialects.npu.target import Goal, Target, set_target
 from ..dialects.tensors import MAX_TENSOR_BYTES
-from ..passes.optimize.orientation import memory_for_fast_orientation
 from ..passes.pipelines import PIPELINES
 from ..passes.schedule.schedule import schedule_points
 from ..passes.schedule.search import Point
+from ..passes.u55.orientation import memory_for_fast_orientation
 from .compiler import run_passes
 
 

@@ -16,12 +16,13 @@ from xdsl.ir import Attribute, Block, Region, SSAValue
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.tensors import MAX_RANK, MAX_TENSOR_BYTES, Dims, scalar_type, tensor_type
 from ..hardware.accelerators import Accelerator
-from ..hardware.commands import Element, round_up
 from ..hardware.errors import NpuError
+from ..hardware.geometry import round_up
+from ..hardware.operations import Element
 from ..hardware.payload import INPUT_REGION, OUTPUT_REGION, Framing, framing_of, unpack_payload
-from ..hardware.stream_reader import read_stream
-from ..hardware.stream_writer import StreamWriter
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
+from ..hardware.u55.stream_reader import read_stream
+from ..hardware.u55.stream_writer import StreamWriter
 from .allowance import Allowance
 
 

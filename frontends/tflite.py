@@ -14,7 +14,7 @@ from ..dialects import tfl
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.quant import Quantisation, UniformType
 from ..dialects.remarks import keep_remark
-from ..dialects.tensors import MAX_RANK, MAX_TENSOR_BYTES, Dims, Packed, format_shape, storage_dtype, tensor_type
+from ..dialects.tensors import MAX_RANK, MAX_TENSOR_BYTES, Dims, format_shape, storage_dtype, tensor_type
 from ..dialects.tfl.base import Constant, Operator
 from ..dialects.tfl.model import (
     ELEMENT_TYPES,
@@ -27,6 +27,7 @@ from ..dialects.tfl.model import (
 )
 from ..dialects.tfl.tables import Table, enum_names
 from ..hardware.errors import NpuError
+from ..hardware.packed import Packed
 from ..hardware.payload import framing_of, unpack_payload
 from .allowance import Allowance
 from .tflite_signatures import read_signatures

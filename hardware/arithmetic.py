@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .commands import Curve, Element, Rounding, Scale
+from .operations import Curve, Element, Rounding, Scale
 
 Array = NDArray[Any]
 MAX_SHIFT = 63
+MAX_WEIGHT = 255
 
 
 def quantise_scale(factor: float) -> Scale:

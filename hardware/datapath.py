@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from .arithmetic import Array, apply_scale, count_leading_zeros, wrap
-from .commands import Element, Function, OperandScales, Rounding, Scale, Upscale, Window
+from .geometry import Upscale, Window
+from .operations import Element, Function, OperandScales, Rounding, Scale
 
 _BELOW_ANY_VALUE = -(1 << 40)
 

@@ -8,13 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .arithmetic import Array
-from .commands import BRICK, FeatureMap, Layout, Span
 from .errors import NpuError
+from .feature_maps import FeatureMap, Layout, Span
+from .geometry import BRICK, Box
 
-Box = tuple[tuple[int, int], tuple[int, int], tuple[int, int]]
-"""The start and stop of rows, columns and channels."""
-
-SHRAM_REGION = -1
 _MAX_RUNS = 1 << 25
 """A damaged stream can describe billions of runs, which would exhaust memory."""
 

@@ -14,6 +14,7 @@ from .errors import NpuError
 CONSTANTS_REGION = 0
 ARENA_REGION = 1
 CACHE_REGION = 2
+BURST_BYTES = 64
 BUILT_IN_CONFIG = "Arm/vela.ini"
 SRAM = "Sram"
 _PORTS = ("Axi0", "Axi1")

@@ -8,7 +8,7 @@ from ..dialects import tfl
 from ..dialects.npu.target import ScaleProduct
 from ..dialects.quant import Quantisation, UniformType, optional_quantisation_of, quantisation_of
 from ..dialects.scale_product import scale_product_of
-from ..dialects.tensors import Packed, dtype_of, scalar_type, shape_of, tensor_type
+from ..dialects.tensors import dtype_of, scalar_type, shape_of, tensor_type
 from ..dialects.tfl.base import Constant, Operator, constant_value
 from ..dialects.tfl.elementwise import SquaredDifferenceOp, SumOp
 from ..dialects.tfl.matmul import BatchMatMulOp
@@ -17,6 +17,7 @@ from ..dialects.tfl.tables import schema
 from ..dialects.tfl.weights import is_int4, weight_values
 from ..dialects.tfl.windows import Conv2DOp, DepthwiseConv2DOp, FullyConnectedOp, WeightedOp
 from ..hardware.arithmetic import Array
+from ..hardware.packed import Packed
 from . import tflite_micro
 
 _VANISHING_SCALE = 3 * 2.0**-149

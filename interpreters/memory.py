@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..hardware.arithmetic import Array
-from ..hardware.commands import FeatureMap
 from ..hardware.errors import NpuError
-from .checker.addresses import Box, Piece, pieces
+from ..hardware.feature_maps import FeatureMap
+from .u55.checker.addresses import Box, Piece, pieces
 
 
 class Mark(IntEnum):

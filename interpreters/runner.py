@@ -25,8 +25,8 @@ from . import npu, tables, tfl_control
 from .arena import Arena
 from .findings import Findings
 from .memory import Memory
-from .simulator import Simulator
 from .tfl import OperatorRunner
+from .u55.simulator import Simulator
 
 if TYPE_CHECKING:
     from .tosa.graph import GraphState

@@ -21,11 +21,13 @@ from ..dialects.npu.ops import (
     ViewOp,
     constant_value,
 )
-from ..dialects.npu.output import Output
 from ..dialects.npu.strided import Strided
-from ..dialects.tensors import Packed, element_of, shape_of
-from ..hardware.commands import Curve, Element, Function, OperandScales, Rounding, Scale, Upscale, Window
+from ..dialects.tensors import element_of, shape_of
 from ..hardware.errors import NpuError
+from ..hardware.geometry import Upscale, Window
+from ..hardware.operations import Curve, Element, Function, OperandScales, Rounding, Scale
+from ..hardware.output import Output
+from ..hardware.packed import Packed
 from .rewriting import Pattern, apply_patterns
 
 __all__ = [

@@ -39,12 +39,12 @@ _PASS_CLASSES = {
     "npu-decompose": "decompose.decompose.DecomposePass",
     "npu-optimize": "optimize.optimize.OptimizePass",
     "npu-prune-channels": "optimize.channels.PruneChannelsPass",
-    "npu-fill-lanes": "optimize.filling.FillLanesPass",
+    "npu-fill-lanes": "u55.filling.FillLanesPass",
     "npu-order": "schedule.order.OrderPass",
     "npu-legalize": "legalize.legalize.LegalizePass",
     "npu-materialize": "legalize.materialize.MaterializePass",
     "npu-schedule": "schedule.schedule.SchedulePass",
-    "ethosu-synchronize": "schedule.synchronize.SynchronizePass",
+    "ethosu-synchronize": "u55.synchronize.SynchronizePass",
 }
 
 

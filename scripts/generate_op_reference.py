@@ -12,7 +12,7 @@ from xdsl.irdl import IRDLOperation
 
 from xdsl_npu.dialects.ethosu import EthosU
 from xdsl_npu.dialects.npu import NPU
-from xdsl_npu.dialects.tensors import Packed
+from xdsl_npu.hardware.packed import Packed
 
 PAGE = Path(__file__).parents[1] / "docs" / "ops.md"
 HEAD = """# The `npu` and `ethosu` ops

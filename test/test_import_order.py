@@ -94,8 +94,11 @@ def test_a_circle_is_found(closing):
 
 COMPILERS_OWN = {"footprints", "hazards", "shram", "weights"}
 CHECKER = [
-    *(ROOT / "interpreters" / "checker").glob("*.py"),
-    *(ROOT / "interpreters" / f"{name}.py" for name in ("arena", "memory", "runner", "simulator", "stream_checks")),
+    *(ROOT / "interpreters" / "u55" / "checker").glob("*.py"),
+    *(
+        ROOT / "interpreters" / f"{name}.py"
+        for name in ("arena", "memory", "runner", "u55/simulator", "u55/stream_checks")
+    ),
 ]
 
 
@@ -103,4 +106,4 @@ CHECKER = [
 def test_the_checker_shares_no_hazard_footprint_or_weight_order_code_with_the_compiler(file):
     imports = [node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.ImportFrom)]
     names = {f"{node.module}.{alias.name}" for node in imports for alias in node.names}
-    assert [name for name in names if name.startswith("hardware.") and name.split(".")[1] in COMPILERS_OWN] == []
+    assert [name for name in names if name.startswith("hardware.") and COMPILERS_OWN & set(name.split("."))] == []

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
-from ...hardware.commands import Dma, Kernel
 from ...hardware.systems import CACHE_REGION, System
+from ...hardware.u55.commands import Dma, Kernel
 from ..functions import functions_of
 from ..tensors import bytes_of
 from .ops import ProgramOp, arena_offset

@@ -9,9 +9,9 @@ from xdsl.irdl import traits_def
 from xdsl.traits import MemoryReadEffect, MemoryWriteEffect, NoTerminator, Pure
 
 from ...hardware.accelerators import ACCELERATORS, Accelerator
-from ...hardware.commands import Command, Dma, DmaWait, Kernel, KernelWait
 from ...hardware.payload import Framing
-from ...hardware.stream_writer import StreamWriter
+from ...hardware.u55.commands import Command, Dma, DmaWait, Kernel, KernelWait
+from ...hardware.u55.stream_writer import StreamWriter
 from ..constraints import constraint, mismatch
 from ..effects import Allocates
 from ..records import MANY, RecordAttr, RecordOp

@@ -11,12 +11,14 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from ...hardware.arithmetic import Array
-from ...hardware.commands import POINT, Element, Function, OperandScales, Window
+from ...hardware.geometry import POINT, Window
+from ...hardware.operations import Element, Function, OperandScales
+from ...hardware.output import PLAIN, Output
+from ...hardware.packed import Packed
 from ..records import RecordOp
-from ..tensors import Dims, Packed, broadcast_shape, element_of, shape_of, size_of, tensor_type
+from ..tensors import Dims, broadcast_shape, element_of, shape_of, size_of, tensor_type
 from . import ops
 from .compound import ArgMaxOp, MatMulOp, Product, Search
-from .output import PLAIN, Output
 from .strided import Strided
 
 

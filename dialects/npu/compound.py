@@ -5,13 +5,13 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import TensorType, i32, i64
 from xdsl.irdl import operand_def, prop_def, result_def
 
-from ...hardware.commands import Element
+from ...hardware.operations import Element
+from ...hardware.output import PLAIN, Output
 from ..constraints import constraint, mismatch, outside
 from ..records import RecordAttr
 from ..tensors import element_of, element_type_of, format_shape, is_tensor, optional_element_of, shape_of
 from .definition import NpuOp, npu_op_definition
 from .ops import activation, integer_tensors, scale_range, zero_point_range
-from .output import PLAIN, Output
 
 _MATRIX_RANK = 3
 _NARROW = (Element.I8, Element.U8, Element.I16)

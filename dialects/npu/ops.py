@@ -10,14 +10,15 @@ from xdsl.irdl import operand_def, opt_operand_def, prop_def, result_def, traits
 from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.traits import HasCanonicalizationPatternsTrait, MemoryReadEffect, MemoryWriteEffect, Pure
 
-from ...hardware.arithmetic import MAX_SHIFT, Array
-from ...hardware.commands import POINT, Element, Function, OperandScales, Rounding, Upscale, Window
-from ...hardware.weights import MAX_WEIGHT
+from ...hardware.arithmetic import MAX_SHIFT, MAX_WEIGHT, Array
+from ...hardware.geometry import POINT, Upscale, Window
+from ...hardware.operations import Element, Function, OperandScales, Rounding
+from ...hardware.output import PLAIN, Output
+from ...hardware.packed import Packed
 from ..constraints import constraint, mismatch, outside
 from ..effects import ReadsOperands
 from ..records import RecordAttr
 from ..tensors import (
-    Packed,
     broadcast_shape,
     bytes_of,
     dtype_of,
@@ -32,7 +33,6 @@ from ..tensors import (
 )
 from .definition import FoldsToOperand, npu_op_definition
 from .definition import NpuOp as NpuOp
-from .output import PLAIN, Output
 from .strided import Strided
 
 RecordT = TypeVar("RecordT", bound=tuple[Any, ...])

@@ -9,10 +9,11 @@ from xdsl.irdl import traits_def
 from xdsl.traits import Pure
 
 from ...hardware.arithmetic import Array
+from ...hardware.packed import Packed
 from ..constraints import Constraint, ConstraintError, Violation, constraint, enforce, mismatch, violations
 from ..effects import Allocates
 from ..records import RecordAttr, RecordOp, signature
-from ..tensors import Dims, Packed, bytes_of, dtype_of, element_type_of, is_tensor, shape_of
+from ..tensors import Dims, bytes_of, dtype_of, element_type_of, is_tensor, shape_of
 from .effects import OperatorEffects
 from .model import label_of
 from .open_shapes import NoShapeRuleError, NotConstantError, open_axes, require

@@ -6,7 +6,7 @@ from typing import Protocol, cast
 from xdsl.ir import Operation
 from xdsl.traits import EffectInstance, MemoryEffect
 
-from ..effects import NO_EFFECTS, READS, READS_AND_WRITES, is_mutable
+from ..effects import NO_EFFECTS, READS, READS_AND_WRITES, is_mutable, is_placed
 
 PLAN = "ethosu.plan"
 """The attribute that gives an op's results their places in the arena."""
@@ -40,7 +40,7 @@ class OperatorEffects(MemoryEffect):
         if code in _RUN_OTHER_CODE:
             return None
         # Planned results share their bytes with other tensors, so an equal result from earlier may be gone.
-        if code in _WRITE_STATE or PLAN in op.attributes or not op.results:
+        if code in _WRITE_STATE or PLAN in op.attributes or any(map(is_placed, op.results)) or not op.results:
             return READS_AND_WRITES
         if any(map(is_mutable, op.operands)):
             return READS_AND_WRITES if code in _UPDATE_VARIABLE_TENSORS else READS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...hardware.commands import Scale
+from ...hardware.operations import Scale
 from ..constraints import constraint, outside
 from ..tensors import dtype_of, optional_element_of, shape_of
 from . import rules

@@ -2,7 +2,7 @@
 
 from xdsl.ir import SSAValue
 
-from ...hardware.commands import Element
+from ...hardware.operations import Element
 from ..constraints import constraint, outside
 from ..quant import quantisation_of
 from ..tensors import Dims, broadcast_shape, element_of, format_shape, shape_of

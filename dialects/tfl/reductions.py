@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...hardware.arithmetic import quantise_scale
-from ...hardware.commands import Scale
+from ...hardware.operations import Scale
 from ..constraints import constraint, mismatch, outside
 from ..quant import quantisation_of
 from ..tensors import Dims, dtype_of, element_of, optional_element_of, shape_of, size_of

@@ -8,7 +8,8 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import Array
-from ...hardware.commands import MAX_AXIS, Element, Window
+from ...hardware.geometry import MAX_AXIS, Window
+from ...hardware.operations import Element
 from ..constraints import constraint, mismatch, outside
 from ..tensors import Dims, dtype_of, element_of, format_shape, shape_of, size_of
 from . import rules, speed, windows

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from xdsl.ir import SSAValue
 
-from ...hardware.commands import Element
+from ...hardware.operations import Element
 from ..constraints import Constraint, constraint, mismatch, outside
 from ..quant import optional_quantisation_of, quantisation_of
 from ..tensors import dtype_of, format_shape, is_tensor, optional_element_of, shape_of, size_of

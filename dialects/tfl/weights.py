@@ -5,7 +5,8 @@ from xdsl.dialects.builtin import IntegerType
 from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, ceil_div
+from ...hardware.geometry import ceil_div
+from ...hardware.operations import Element
 from ..tensors import element_type_of, optional_element_of, shape_of, size_of
 from .base import ConstantOp, constant_value, is_sparse
 

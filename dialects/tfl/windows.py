@@ -7,10 +7,9 @@ from typing import ClassVar, Protocol
 import numpy as np
 from xdsl.ir import SSAValue
 
-from ...hardware.arithmetic import Array, apply_scale, quantise_scale
-from ...hardware.commands import Element, Rounding, Scale, Window, ceil_div
-from ...hardware.unproven import MAX_TAPS
-from ...hardware.weights import MAX_WEIGHT
+from ...hardware.arithmetic import MAX_WEIGHT, Array, apply_scale, quantise_scale
+from ...hardware.geometry import MAX_TAPS, Window, ceil_div
+from ...hardware.operations import Element, Rounding, Scale
 from ..constraints import constraint, mismatch, outside
 from ..quant import optional_quantisation_of, quantisation_of
 from ..sum_bounds import MAX_PART_SUM, Span, Sums, weighted_sums

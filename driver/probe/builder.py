@@ -5,35 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...hardware import shram
 from ...hardware.accelerators import Accelerator
 from ...hardware.arithmetic import Array
-from ...hardware.commands import (
-    BRICK,
-    UNIT,
-    UNSCALED,
-    Activation,
-    Command,
-    Dma,
-    DmaWait,
-    Element,
-    FeatureMap,
-    Function,
-    Kernel,
-    Layout,
-    OperandScales,
-    Rounding,
-    Scale,
-    Shape,
-    Shram,
-    Span,
-    Tiles,
-    Window,
-    dense_strides,
-    round_up,
-)
+from ...hardware.feature_maps import FeatureMap, Layout, Span, Tiles, dense_strides
+from ...hardware.geometry import BRICK, Shape, Window, round_up
+from ...hardware.operations import UNIT, UNSCALED, Element, Function, OperandScales, Rounding, Scale
 from ...hardware.systems import ARENA_REGION, CONSTANTS_REGION
-from ...hardware.weights import WeightOrder, encode_records, encode_weights
+from ...hardware.u55 import shram
+from ...hardware.u55.commands import Activation, Command, Dma, DmaWait, Kernel, Shram
+from ...hardware.u55.weights import WeightOrder, encode_records, encode_weights
 
 _ALIGNMENT = 16
 _BLOCK: Shape = (2, 4, BRICK)

@@ -13,8 +13,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Dma, DmaWait, Element, Function, Rounding, Scale, Shape
+from ...hardware.geometry import Shape
+from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.systems import ARENA_REGION
+from ...hardware.u55.commands import Dma, DmaWait
 from .builder import Layer, ProbeBuilder, rotated
 
 _SHAPE: Shape = (5, 6, 20)

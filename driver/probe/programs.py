@@ -4,9 +4,9 @@ from ...backends.c_probe import Probe
 from ...dialects.ethosu.memory import programs_of
 from ...frontends.programs import read_raw
 from ...hardware.payload import Framing, pack_payload
-from ...hardware.stream_writer import write_stream
 from ...hardware.systems import System
-from ...interpreters.timing import time_program
+from ...hardware.u55.stream_writer import write_stream
+from ...interpreters.u55.timing import time_program
 from .builder import ProbeBuilder
 from .kinds import KINDS
 

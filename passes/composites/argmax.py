@@ -6,10 +6,11 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.arithmetic import quantise_scale
-from ...hardware.commands import Element, Function, Scale, ceil_div
+from ...hardware.geometry import ceil_div
+from ...hardware.operations import Element, Function, Scale
+from ...hardware.output import Output
 from .reductions import maximum_along, reflected
 
 _PIECE = 1 << 14

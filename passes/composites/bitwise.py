@@ -7,10 +7,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import constant_value
-from ...dialects.npu.output import Output
-from ...dialects.tensors import Packed, element_of
+from ...dialects.tensors import element_of
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Function
+from ...hardware.operations import Function
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from .integers import BYTE_VALUES, I8, in_pieces, joint_shape
 
 BitFunction = Callable[[Array, Array], Array]

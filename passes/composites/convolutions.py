@@ -8,12 +8,13 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import Packed, shape_of
+from ...dialects.tensors import shape_of
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Window, ceil_div
-from ...hardware.cost import OUTPUT_GROUP
+from ...hardware.geometry import OUTPUT_GROUP, Window, ceil_div
+from ...hardware.operations import Element
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from ..growth import expect_kernels
 
 

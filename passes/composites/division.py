@@ -10,8 +10,8 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
-from ...hardware.commands import Function, Scale
+from ...hardware.operations import Function, Scale
+from ...hardware.output import Output
 from .integers import BYTE_VALUES, I8, I32, converted
 from .ranges import uniform_value
 

@@ -11,9 +11,9 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Function
+from ...hardware.operations import Element, Function
+from ...hardware.output import Output
 
 I8, I16, I32 = Element.I8, Element.I16, Element.I32
 _SEGMENTS = 512

@@ -10,11 +10,12 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import constant_value
-from ...dialects.npu.output import Output
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import Packed, element_of, shape_of, size_of
+from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Function, Scale
+from ...hardware.operations import Element, Function, Scale
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from .ranges import range_of, uniform_value
 
 I8, I16, I32 = Element.I8, Element.I16, Element.I32

@@ -8,11 +8,12 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import element_of, shape_of
-from ...hardware.commands import Element, Function, OperandScales, Scale, Window
-from ...hardware.weights import MAX_WEIGHT
+from ...hardware.arithmetic import MAX_WEIGHT
+from ...hardware.geometry import Window
+from ...hardware.operations import Element, Function, OperandScales, Scale
+from ...hardware.output import Output
 from .gather import Run
 from .resize import Taps, growth_order, weighted_gather
 from .wide import split

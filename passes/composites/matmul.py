@@ -10,12 +10,12 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import PoolKind, ViewOp
-from ...dialects.npu.output import PLAIN, Output
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Function, OperandScales, Scale, ceil_div
-from ...hardware.cost import OUTPUT_GROUP
+from ...hardware.geometry import OUTPUT_GROUP, ceil_div
+from ...hardware.operations import Element, Function, OperandScales, Scale
+from ...hardware.output import PLAIN, Output
 from ..growth import expect_kernels, repeating
 from . import wide
 from .wide import Wide

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 from ...dialects.npu import ops as npu
 from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import apply_scale
-from ...hardware.commands import Element, Function
+from ...hardware.operations import Element, Function
 
 _DEPTH = 6
 """How many producers deep to look. The work doubles with each."""

@@ -8,11 +8,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import PoolKind
-from ...dialects.npu.output import PLAIN, Output
 from ...dialects.tensors import element_of, shape_of, size_of
-from ...hardware.commands import SUB_KERNEL, Element, Function, ceil_div
-from ...hardware.cost import BURST_BYTES
-from ...hardware.unproven import MAX_TAPS
+from ...hardware.geometry import MAX_TAPS, SUB_KERNEL, ceil_div
+from ...hardware.operations import Element, Function
+from ...hardware.output import PLAIN, Output
+from ...hardware.systems import BURST_BYTES
 from ..optimize.narrowing import widened
 from .ranges import Range, range_of
 

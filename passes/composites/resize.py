@@ -8,12 +8,12 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import PoolKind
-from ...dialects.npu.output import Output
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import element_of, shape_of
-from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Function, Upscale, Window
-from ...hardware.weights import MAX_WEIGHT
+from ...hardware.arithmetic import MAX_WEIGHT, Array
+from ...hardware.geometry import Upscale, Window
+from ...hardware.operations import Element, Function
+from ...hardware.output import Output
 from .gather import gather
 from .wide import Wide, split
 

@@ -6,10 +6,10 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import PLAIN, Output
 from ...dialects.tensors import shape_of
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Function, Scale
+from ...hardware.operations import Element, Function, Scale
+from ...hardware.output import PLAIN, Output
 
 MAX_LOW = Element.I32.max - (1 << 17)
 """The largest magnitude of a low part, which leaves room for carrying."""

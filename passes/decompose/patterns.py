@@ -9,8 +9,8 @@ from ...dialects.constraints import Constraint, constraint, outside, place_of, v
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.compound import ArgMaxOp, MatMulOp
 from ...dialects.tensors import bytes_of, element_of, element_type_of, shape_of, size_of
-from ...hardware.commands import Element, Rounding
 from ...hardware.errors import NpuError
+from ...hardware.operations import Element, Rounding
 from ..composites.argmax import MAX_EXTENT, first_extreme
 from ..composites.matmul import MAX_DEPTH, has_short_sums, scaled_matmul
 from ..rewriting import Pattern

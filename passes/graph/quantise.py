@@ -18,7 +18,7 @@ from ...dialects.constraints import place_of
 from ...dialects.functions import main_function, return_of
 from ...dialects.quant import Quantisation, UniformType, quantisation_of
 from ...dialects.remarks import set_remark
-from ...dialects.tensors import Packed, dtype_of, scalar_type, shape_of, tensor_type
+from ...dialects.tensors import dtype_of, scalar_type, shape_of, tensor_type
 from ...dialects.tfl.base import Constant
 from ...dialects.tfl.model import TensorLabel, label_of, set_labels
 from ...dialects.tfl.recurrent import GATE_SCALE, LstmOp
@@ -26,6 +26,7 @@ from ...dialects.tfl.tables import Table
 from ...dialects.tfl.windows import ConvolutionOp, FullyConnectedOp, WeightedOp
 from ...hardware.arithmetic import Array
 from ...hardware.errors import NpuError
+from ...hardware.packed import Packed
 from ..tfl.dilation import FuseDilationPass
 from ..tfl.infer_shapes import infer_shapes
 from ..tfl.inline import inline_subgraphs

@@ -16,7 +16,6 @@ from ...dialects import tfl
 from ...dialects.functions import functions_of, main_function, return_of
 from ...dialects.quant import optional_quantisation_of
 from ...dialects.tensors import (
-    Packed,
     dtype_of,
     element_type_of,
     format_shape,
@@ -30,6 +29,7 @@ from ...dialects.tfl.base import Constant, Operator
 from ...dialects.tfl.model import ModelAttr, Opaque, TensorLabel, label_of, model_of, set_labels
 from ...dialects.tfl.tables import Table
 from ...hardware.errors import NpuError
+from ...hardware.packed import Packed
 from .liveness import source_function
 from .tensor_names import nearest_names
 

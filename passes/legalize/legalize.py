@@ -8,7 +8,8 @@ from xdsl.passes import ModulePass
 
 from ..decompose.decompose import decompose
 from ..rewriting import apply_patterns
-from . import shapes, widths, windows
+from ..u55 import widths
+from . import shapes, windows
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,8 @@ from ...dialects.npu.strided import Strided
 from ...dialects.quant import StorageCastOp
 from ...dialects.tensors import bytes_of, element_of, element_type_of, optional_element_of, shape_of, tensor_type
 from ...dialects.tfl.model import ModelAttr
-from ...hardware.commands import MAX_AXIS, Element, Function
-from ...hardware.cost import OUTPUT_GROUP
+from ...hardware.geometry import MAX_AXIS, OUTPUT_GROUP
+from ...hardware.operations import Element, Function
 from ..growth import GrowthLimit, TooLargeError, expect_kernels
 from ..rewriting import erase_dead_ops
 from .addressing import ALIASES, FOLD, alias_chain, is_npu_work, is_readable, is_writable, locate, step

@@ -8,10 +8,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import PLAIN, Output
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import Dims, element_of, shape_of, size_of
-from ...hardware.commands import MAX_AXIS, Element, Function
+from ...hardware.geometry import MAX_AXIS
+from ...hardware.operations import Element, Function
+from ...hardware.output import PLAIN, Output
 from ..rewriting import Pattern
 from .addressing import FOLD
 

@@ -8,27 +8,27 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import PLAIN
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import Packed, element_of, shape_of
+from ...dialects.tensors import element_of, shape_of
 from ...hardware import datapath
 from ...hardware.arithmetic import Array
-from ...hardware.commands import (
+from ...hardware.geometry import (
     BRICK,
     MAX_AXIS,
+    MAX_CONVOLUTION_ROWS,
     MAX_DILATION,
     MAX_STRIDE,
+    MAX_TAPS,
+    MAX_WINDOW_ROWS,
     POINT,
     SUB_KERNEL,
-    Element,
-    Function,
-    Rounding,
-    Scale,
     Upscale,
     Window,
     ceil_div,
 )
-from ...hardware.unproven import MAX_CONVOLUTION_ROWS, MAX_TAPS, MAX_WINDOW_ROWS
+from ...hardware.operations import Element, Function, Rounding, Scale
+from ...hardware.output import PLAIN
+from ...hardware.packed import Packed
 from ..growth import expect_constant_bytes, expect_kernels
 from ..rewriting import Pattern
 

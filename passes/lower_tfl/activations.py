@@ -4,13 +4,13 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import element_of
 from ...dialects.tfl import activations as tfl
 from ...dialects.tfl.elementwise import exponent_of
 from ...dialects.tfl.rules import I8, I16, I32
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Curve, Function, Scale
+from ...hardware.operations import Curve, Function, Scale
+from ...hardware.output import Output
 from ..composites.functions import exact_function
 from ..composites.integers import BYTE_VALUES, wrapped
 from . import reference_tables

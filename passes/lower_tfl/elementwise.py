@@ -4,14 +4,14 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import element_of
 from ...dialects.tfl import elementwise as tfl
 from ...dialects.tfl.base import OperatorOp
 from ...dialects.tfl.rules import ACTIVATION_RANGES, I16, I32, activation_of
 from ...hardware.arithmetic import quantise_scale
-from ...hardware.commands import Function, OperandScales, Rounding, Scale
 from ...hardware.datapath import operand_shift
+from ...hardware.operations import Function, OperandScales, Rounding, Scale
+from ...hardware.output import Output
 from ..composites.integers import wrapping_product
 from ..composites.ranges import range_of
 from .lowering import (

@@ -7,9 +7,9 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...hardware.arithmetic import Array, apply_scale
-from ...hardware.commands import Element, Function, Rounding, Scale
+from ...hardware.operations import Element, Function, Rounding, Scale
+from ...hardware.output import Output
 
 HIGH_HALF = Output(Scale(1, 31))
 """After a 32-bit MUL: the rounded product of two fixed-point numbers."""

@@ -5,12 +5,12 @@ from xdsl.dialects.builtin import f32
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.base import required_constant
 from ...dialects.tfl.look_up import LookUpOp, RescaleOp
 from ...dialects.tfl.rules import I16, I32
-from ...hardware.commands import Rounding
+from ...hardware.operations import Rounding
+from ...hardware.output import Output
 from ..composites.functions import exact_function
 from .lowering import Lowering, stored, zero_point_of
 

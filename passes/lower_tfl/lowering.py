@@ -9,13 +9,13 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.quant import StorageCastOp, quantisation_of
 from ...dialects.tensors import element_of, shape_of, tensor_type
 from ...dialects.tfl.base import OperatorOp, constant_value
 from ...dialects.tfl.model import label_of, set_labels
 from ...dialects.tfl.rules import ACTIVATION_RANGES, activation_of
-from ...hardware.commands import UNIT, Function, Rounding, Scale
+from ...hardware.operations import UNIT, Function, Rounding, Scale
+from ...hardware.output import Output
 from ..rewriting import Pattern
 
 OpT = TypeVar("OpT", bound=OperatorOp)

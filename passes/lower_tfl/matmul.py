@@ -6,13 +6,13 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.scale_product import scale_product_of
 from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl import matmul as tfl
 from ...dialects.tfl.base import constant_value
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Scale
+from ...hardware.operations import Scale
+from ...hardware.output import Output
 from ..composites.matmul import matmul_by_constant
 from .lowering import Lowering, stored, zero_point_of
 from .sum_scales import sum_scales

@@ -3,10 +3,10 @@
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.normalisation import L2NormalizationOp
-from ...hardware.commands import Element, Function, Scale
+from ...hardware.operations import Element, Function, Scale
+from ...hardware.output import Output
 from .fixed_point import inverse_root, product
 from .lowering import Lowering, stored, zero_point_of
 

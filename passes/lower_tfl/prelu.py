@@ -4,12 +4,13 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
-from ...dialects.tensors import Packed, element_of, shape_of
+from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.base import constant_value
 from ...dialects.tfl.elementwise import PreluOp
 from ...dialects.tfl.sampled import centred_levels
-from ...hardware.commands import Function
+from ...hardware.operations import Function
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from .lowering import Lowering, rescaling_output, scale_of, stored, zero_point_of
 from .reference_tables import output_ratio, rescaled, saturated
 

@@ -10,13 +10,15 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import Conv2DOp, Convolution
-from ...dialects.npu.output import Output
 from ...dialects.scale_product import scale_product_of
-from ...dialects.tensors import Packed, element_of, shape_of, size_of
+from ...dialects.tensors import element_of, shape_of, size_of
 from ...dialects.tfl.base import required_constant
 from ...dialects.tfl.recurrent import CURVE_SCALE, GATE_SCALE, LstmOp
 from ...hardware.arithmetic import apply_curve, quantise_scale
-from ...hardware.commands import POINT, Curve, Element, Function, Rounding, Scale
+from ...hardware.geometry import POINT
+from ...hardware.operations import Curve, Element, Function, Rounding, Scale
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from .lowering import Lowering, rescaling_output, scale_of, stored, zero_point_of
 from .sum_scales import gate_scales
 

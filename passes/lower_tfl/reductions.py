@@ -3,10 +3,10 @@
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import PLAIN
 from ...dialects.tensors import element_of, element_type_of
 from ...dialects.tfl import reductions as tfl
-from ...hardware.commands import Element, Function
+from ...hardware.operations import Element, Function
+from ...hardware.output import PLAIN
 from ..composites.ranges import Range
 from ..composites.reductions import maximum_over, minimum_over, scaled_sum, sum_along
 from .elementwise import wrapping_sum

@@ -11,7 +11,7 @@ from ...dialects.tfl.base import OperatorOp
 from ...dialects.tfl.rules import over_scale
 from ...dialects.tfl.sampled import centred_levels, single_scale
 from ...hardware.arithmetic import Array, apply_scale, quantise_scale
-from ...hardware.commands import Element, Rounding, Scale
+from ...hardware.operations import Element, Rounding, Scale
 from .lowering import scale_of, zero_point_of
 
 

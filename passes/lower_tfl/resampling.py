@@ -4,11 +4,11 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import shape_of
 from ...dialects.tfl import resampling as tfl
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element
+from ...hardware.operations import Element
+from ...hardware.output import Output
 from ..composites.convolutions import transposed_convolution
 from ..composites.interpolation import interpolate
 from ..composites.resize import Taps, resize_nearest

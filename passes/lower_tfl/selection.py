@@ -8,7 +8,7 @@ from ...dialects.npu.ops import constant_value
 from ...dialects.tensors import element_of
 from ...dialects.tfl import selection as tfl
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Function
+from ...hardware.operations import Function
 from .lowering import Lowering, stored
 
 

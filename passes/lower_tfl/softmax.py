@@ -4,11 +4,12 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
-from ...dialects.tensors import Packed, element_of, shape_of
+from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.reductions import MAX_SUMMED_POWERS, LogSoftmaxOp, SoftmaxOp
 from ...hardware.arithmetic import Array, apply_scale, quantise_scale
-from ...hardware.commands import Element, Function, Rounding, Scale
+from ...hardware.operations import Element, Function, Rounding, Scale
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from ..composites.reductions import maximum_along
 from .fixed_point import exp_of_negative, half_reciprocal, interpolation_table, logarithm, product
 from .lowering import Lowering, scale_of, stored

@@ -13,7 +13,7 @@ from ...dialects.tfl.matmul import BatchMatMulOp
 from ...dialects.tfl.recurrent import GATE_SCALE, LstmOp
 from ...dialects.tfl.windows import FullyConnectedOp, WeightedOp, over_result_scale, scale_products
 from ...hardware.arithmetic import Array, quantise_scales
-from ...hardware.commands import Element, Rounding
+from ...hardware.operations import Element, Rounding
 from .lowering import scale_of
 
 

@@ -7,7 +7,6 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import PoolKind
-from ...dialects.npu.output import PLAIN, Output
 from ...dialects.quant import quantisation_of
 from ...dialects.scale_product import scale_product_of
 from ...dialects.tensors import element_of, shape_of
@@ -15,7 +14,9 @@ from ...dialects.tfl import windows as tfl
 from ...dialects.tfl.base import ConstantOp, constant_value
 from ...dialects.tfl.weights import weight_values
 from ...hardware.arithmetic import Array
-from ...hardware.commands import POINT, Element, Rounding, Scale
+from ...hardware.geometry import POINT
+from ...hardware.operations import Element, Rounding, Scale
+from ...hardware.output import PLAIN, Output
 from ..composites.integers import wrapping_total
 from .lowering import Lowering, fused_clamp, stored, zero_point_of
 from .sum_scales import sum_scales

@@ -4,10 +4,10 @@ from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.types import type_name
-from ...hardware.commands import Element, Function, Scale
+from ...hardware.operations import Element, Function, Scale
+from ...hardware.output import Output
 from ..composites.division import divide
 from ..composites.integers import converted, wrapping_product
 from .lowering import INTEGERS, Lowering, scalar, storage_of, stored

@@ -4,10 +4,10 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
-from ...dialects.tensors import Packed
 from ...dialects.tosa import ops as tosa
-from ...hardware.commands import Function
+from ...hardware.operations import Function
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from ..composites.bitwise import BitFunction, bitwise
 from ..composites.integers import BYTE_VALUES, shift_left, shift_right, shift_right_logically
 from .lowering import Lowering, stored

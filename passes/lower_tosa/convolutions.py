@@ -5,12 +5,13 @@ from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.sum_bounds import weighted_sums
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Window
+from ...hardware.geometry import Window
+from ...hardware.operations import Element
+from ...hardware.output import Output
 from ..composites.convolutions import Depth, convolution_3d, transposed_convolution
 from .lowering import constant, constants, scalar, stored, types
 from .sums import SumLowering, accumulator_fault, is_wide, wide_users

@@ -15,7 +15,7 @@ from ...dialects.tensors import element_type_of, is_tensor, shape_of, tensor_typ
 from ...dialects.tosa.ops import TosaOp, constant_value
 from ...dialects.tosa.types import type_name
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element
+from ...hardware.operations import Element
 from ..rewriting import Pattern
 
 OpT = TypeVar("OpT", bound=TosaOp)

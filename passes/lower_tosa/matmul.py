@@ -5,11 +5,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint, outside
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element
+from ...hardware.operations import Element
+from ...hardware.output import Output
 from ..composites import wide
 from ..composites.matmul import MAX_DEPTH, matmul_16_bit, matmul_by_constant
 from .lowering import constants, scalar, stored, types

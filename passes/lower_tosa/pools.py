@@ -6,11 +6,11 @@ from xdsl.ir import SSAValue
 from ...dialects.constraints import constraint, outside
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import PoolKind
-from ...dialects.npu.output import Output
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
-from ...hardware.commands import Scale, Window
-from ...hardware.unproven import MAX_TAPS
+from ...hardware.geometry import MAX_TAPS, Window
+from ...hardware.operations import Scale
+from ...hardware.output import Output
 from ..composites.argmax import MAX_EXTENT
 from .lowering import Lowering, constants, scalar, storage_of, stored, types
 

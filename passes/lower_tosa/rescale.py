@@ -5,12 +5,12 @@ from xdsl.ir import SSAValue
 
 from ...dialects.constraints import violations
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.types import type_name
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Function, Rounding, Scale
+from ...hardware.operations import Element, Function, Rounding, Scale
+from ...hardware.output import Output
 from .lowering import Lowering, constant, constants, is_candidate, scalar, storage_of, stored, types
 
 _FRACTION_BITS = 7

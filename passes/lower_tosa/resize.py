@@ -4,10 +4,10 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
-from ...hardware.commands import Element
+from ...hardware.operations import Element
+from ...hardware.output import Output
 from ..composites import wide
 from ..composites.resize import Taps, resize_nearest, resize_weighted, resize_weighted_wide
 from .lowering import constant, constants, stored, types

@@ -8,12 +8,12 @@ from xdsl.ir import SSAValue
 from ...dialects.constraints import constraint, outside, violations
 from ...dialects.functions import is_returned
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import PLAIN, Output
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.types import type_name
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element
+from ...hardware.operations import Element
+from ...hardware.output import PLAIN, Output
 from ..composites import wide
 from .lowering import Lowering, OpT, is_candidate, static_shapes, storage_of
 from .rescale import RESCALE_CONSTANTS, rescale_output

@@ -13,10 +13,11 @@ from ...dialects.functions import functions_of
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.sum_bounds import accumulator_bits
-from ...dialects.tensors import Packed, element_of, shape_of
+from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element, Upscale, round_up
-from ...hardware.cost import OUTPUT_GROUP
+from ...hardware.geometry import OUTPUT_GROUP, Upscale, round_up
+from ...hardware.operations import Element
+from ...hardware.packed import Packed
 from ..rewriting import Pattern, apply_patterns
 
 Ranges = dict[SSAValue, Array]

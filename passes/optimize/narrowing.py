@@ -8,11 +8,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import PLAIN, Output
 from ...dialects.tensors import element_of, shape_of
 from ...hardware import datapath
 from ...hardware.arithmetic import Array
-from ...hardware.commands import UNIT, Element, Function, OperandScales, Rounding, Scale
+from ...hardware.operations import UNIT, Element, Function, OperandScales, Rounding, Scale
+from ...hardware.output import PLAIN, Output
 from ..rewriting import Pattern, only_producer
 
 

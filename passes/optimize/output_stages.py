@@ -7,10 +7,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.output import Output
-from ...dialects.tensors import Packed, element_of
+from ...dialects.tensors import element_of
 from ...hardware.arithmetic import Array
-from ...hardware.commands import Element
+from ...hardware.operations import Element
+from ...hardware.output import Output
+from ...hardware.packed import Packed
 from ..rewriting import Pattern, only_producer
 
 

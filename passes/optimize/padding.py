@@ -5,7 +5,7 @@ from xdsl.ir import SSAValue
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import element_of
-from ...hardware.commands import Upscale
+from ...hardware.geometry import Upscale
 from ..legalize.windows import has_native_padding
 from ..rewriting import Pattern
 

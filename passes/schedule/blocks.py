@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dialects.constraints import place_of
-from ...hardware import shram
 from ...hardware.accelerators import Accelerator
 from ...hardware.arithmetic import Array
-from ...hardware.commands import BRICK, Function, Shape, Upscale, Window, ceil_div, round_up
-from ...hardware.cost import Storage, Workload, convolution_steps, kernel_cost, output_cycles
 from ...hardware.errors import NpuError
+from ...hardware.geometry import BRICK, Shape, Upscale, Window, ceil_div, round_up
+from ...hardware.operations import Function
 from ...hardware.systems import System
+from ...hardware.u55 import shram
+from ...hardware.u55.cost import Storage, Workload, convolution_steps, kernel_cost, output_cycles
 from .graph import Node, Operand
 from .streams import StreamEncoder
 

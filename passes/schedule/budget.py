@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...backends.storage import payload_bytes
 from ...dialects.npu.target import Target
-from ...hardware.commands import round_up
 from ...hardware.errors import NpuError
+from ...hardware.geometry import round_up
 from ...hardware.systems import CACHE_REGION, SRAM
 from .graph import ALIGNMENT, Graph
 from .placement import Schedule

@@ -3,27 +3,15 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from ...dialects.npu.output import table_index_type
-from ...hardware import shram
-from ...hardware.accelerators import TABLE_SLOT_BYTES
 from ...hardware.arithmetic import average_scale
-from ...hardware.commands import (
-    BRICK,
-    UNSCALED,
-    Activation,
-    Dma,
-    Element,
-    FeatureMap,
-    Kernel,
-    Layout,
-    Rounding,
-    Scale,
-    Span,
-    Tiles,
-    Window,
-    dense_strides,
-)
+from ...hardware.feature_maps import FeatureMap, Layout, Span, Tiles, dense_strides
+from ...hardware.geometry import BRICK, Window
+from ...hardware.operations import UNSCALED, Element, Rounding, Scale
+from ...hardware.output import table_index_type
 from ...hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION, System
+from ...hardware.u55 import shram
+from ...hardware.u55.accelerators import TABLE_SLOT_BYTES
+from ...hardware.u55.commands import Activation, Dma, Kernel
 from .blocks import buffer_needs
 from .graph import Node, Operand, Tensor
 from .prefetch import Launch, Load

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple, cast
 
-from ...hardware.commands import BRICK, ceil_div, round_up
-from ...hardware.cost import buses_of
+from ...hardware.geometry import BRICK, ceil_div, round_up
+from ...hardware.u55.cost import buses_of
 from .blocks import BlockSearch
 from .channel_slices import SLICE_DEPTHS, slice_bytes, sliceable_starts
 from .graph import ALIGNMENT, CpuNode, Graph, Node, Tensor

@@ -11,24 +11,15 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from ...dialects.constraints import place_of
 from ...dialects.functions import is_source
 from ...dialects.npu import ops as npu
-from ...dialects.npu.output import PLAIN, Output
-from ...dialects.tensors import Packed, bytes_of, element_of, is_tensor, shape_of, size_of, tensor_type
+from ...dialects.tensors import bytes_of, element_of, is_tensor, shape_of, size_of, tensor_type
 from ...dialects.tfl.base import VariableOp
 from ...dialects.tfl.model import TensorLabel, set_labels
-from ...hardware.commands import (
-    BRICK,
-    POINT,
-    Element,
-    Function,
-    OperandScales,
-    Scalar,
-    Scale,
-    Shape,
-    Upscale,
-    Window,
-    round_up,
-)
 from ...hardware.errors import NpuError
+from ...hardware.geometry import BRICK, POINT, Shape, Upscale, Window, round_up
+from ...hardware.operations import Element, Function, OperandScales, Scale
+from ...hardware.output import PLAIN, Output
+from ...hardware.packed import Packed
+from ...hardware.u55.commands import Scalar
 from ..legalize.addressing import is_npu_work, is_readable, is_writable, locate
 
 ALIGNMENT = 16

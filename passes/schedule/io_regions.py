@@ -6,8 +6,8 @@ from itertools import groupby
 from xdsl.ir import SSAValue
 
 from ...dialects.tfl.base import VariableOp
-from ...hardware.commands import round_up
 from ...hardware.errors import NpuError
+from ...hardware.geometry import round_up
 from ...hardware.payload import INPUT_REGION, OUTPUT_REGION
 from ..legalize.addressing import is_npu_work
 from .graph import ALIGNMENT, Graph, Node, Tensor

@@ -1,6 +1,7 @@
 """Which tensors are stored in 16-channel bricks."""
 
-from ...hardware.commands import BRICK, Function
+from ...hardware.geometry import BRICK
+from ...hardware.operations import Function
 from .blocks import BlockSearch
 from .graph import Graph, Node, Operand, Tensor
 

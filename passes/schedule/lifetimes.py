@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...hardware.arithmetic import Array
-from ...hardware.commands import round_up
+from ...hardware.geometry import round_up
 from ..legalize.addressing import is_npu_work
 from .channel_slices import slice_bytes
 from .fusion import in_place_source

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...hardware.commands import ceil_div
+from ...hardware.geometry import ceil_div
 from .graph import ALIGNMENT
 from .lifetimes import Buffer
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from ...dialects.tfl.model import label_of
 from ...hardware.accelerators import Accelerator
-from ...hardware.commands import Command, Dma, Kernel
-from ...hardware.hazards import synchronised
-from ...hardware.stream_writer import StreamWriter
 from ...hardware.systems import ARENA_REGION, CACHE_REGION, System
-from ...interpreters.timing import time_commands
+from ...hardware.u55.commands import Command, Dma, Kernel
+from ...hardware.u55.hazards import synchronised
+from ...hardware.u55.stream_writer import StreamWriter
+from ...interpreters.u55.timing import time_commands
 from .allocation import allocate, live_totals
 from .blocks import BlockSearch
 from .emission import Emitter

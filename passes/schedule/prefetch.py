@@ -9,9 +9,9 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...hardware.accelerators import TABLE_BYTES, TABLE_SLOT_BYTES
-from ...hardware.commands import BRICK, ceil_div, round_up
-from ...hardware.cost import buses_of
+from ...hardware.geometry import BRICK, ceil_div, round_up
+from ...hardware.u55.accelerators import TABLE_BYTES, TABLE_SLOT_BYTES
+from ...hardware.u55.cost import buses_of
 from ..progress import tracked
 from .blocks import BlockSearch, Choice
 from .graph import CpuNode, Node

@@ -12,8 +12,8 @@ from ...dialects.npu.target import Target
 from ...dialects.records import RecordOp
 from ...dialects.tensors import bytes_of, tensor_type
 from ...dialects.tfl.model import label_of, name_location, set_labels
-from ...hardware.commands import Element
 from ...hardware.errors import NpuError
+from ...hardware.operations import Element
 from ...hardware.payload import Framing
 from ...hardware.systems import ARENA_REGION, CACHE_REGION, System
 from ..legalize.addressing import is_npu_work

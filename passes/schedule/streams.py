@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ...dialects.tensors import Packed
 from ...hardware.accelerators import Accelerator
-from ...hardware.commands import BRICK, Function, round_up
-from ...hardware.weights import RECORD_BYTES, WeightOrder, encode_records, encode_weights
+from ...hardware.geometry import BRICK, round_up
+from ...hardware.operations import Function
+from ...hardware.packed import Packed
+from ...hardware.u55.weights import RECORD_BYTES, WeightOrder, encode_records, encode_weights
 from .graph import Node
 
 _SAMPLE_WEIGHTS = 8192

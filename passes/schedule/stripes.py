@@ -7,7 +7,7 @@ it. Ticks below 0 fill the halos, so that no stripe is taller than its rate. In 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...hardware.commands import Upscale, ceil_div
+from ...hardware.geometry import Upscale, ceil_div
 from .graph import CpuNode, Node, Operand, Tensor
 
 MAX_FUSED = 14

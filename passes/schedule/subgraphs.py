@@ -17,8 +17,8 @@ from ...dialects.functions import functions_of
 from ...dialects.npu.target import Target
 from ...dialects.tfl.base import VariableOp
 from ...dialects.tfl.control import callers_of, entry_points
-from ...hardware.commands import round_up
 from ...hardware.errors import NpuError
+from ...hardware.geometry import round_up
 from ...hardware.payload import Framing
 from ...hardware.systems import CACHE_REGION
 from ..legalize.addressing import is_npu_work

@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ...dialects import tfl
 from ...dialects.constraints import Violation, constraint, violations
 from ...dialects.tensors import bytes_of, dtype_of, is_tensor, shape_of, size_of
-from ...hardware.commands import MAX_AXIS
+from ...hardware.geometry import MAX_AXIS
 from ..growth import MAX_CONSTANT_BYTES, MAX_KERNELS, MAX_STEPS, MODEL_SIZE, Size, TooLargeError
 from .placement import activations_of, obstacles_in
 from .unfolding import likeness, unfolded_size

@@ -10,7 +10,7 @@ from xdsl.traits import is_side_effect_free
 
 from ...dialects import tfl
 from ...dialects.quant import optional_quantisation_of
-from ...dialects.tensors import Packed, dtype_of, is_tensor, scalar_type, storage_dtype, tensor_type
+from ...dialects.tensors import dtype_of, is_tensor, scalar_type, storage_dtype, tensor_type
 from ...dialects.tfl.assemblies import JoinOp
 from ...dialects.tfl.base import Constant, constant_value, required_constant
 from ...dialects.tfl.inference import ShapedOp, static_shapes
@@ -20,6 +20,7 @@ from ...dialects.tfl.rules import activation_of, feature_maps
 from ...dialects.tfl.views import ViewOp
 from ...hardware.arithmetic import Array
 from ...hardware.errors import NpuError
+from ...hardware.packed import Packed
 
 _ARITHMETIC: dict[str, Callable[[Array, Array], Any]] = {"ADD": np.add, "SUB": np.subtract, "MUL": np.multiply}
 

@@ -13,8 +13,8 @@ from ...dialects.tensors import dtype_of, element_of, element_type_of, optional_
 from ...dialects.tfl.look_up import RESCALE_SHIFTS
 from ...dialects.tfl.rules import I8, I16, U8, scale_fault
 from ...hardware.arithmetic import Array, apply_scale, quantise_scale
-from ...hardware.commands import Rounding, Scale
 from ...hardware.errors import NpuError
+from ...hardware.operations import Rounding, Scale
 
 if TYPE_CHECKING:
     from ...interpreters.tfl import OperatorRunner

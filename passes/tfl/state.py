@@ -31,7 +31,7 @@ from ...dialects.tfl.open_shapes import open_axes
 from ...dialects.tfl.rules import I8, I16, I32, U8
 from ...hardware.arithmetic import Array
 from ...hardware.boards import BOARDS
-from ...hardware.commands import Element, Function
+from ...hardware.operations import Element, Function
 from ...hardware.payload import Framing
 from ..lower_tfl.lowering import stored
 from ..rewriting import erase_dead_ops

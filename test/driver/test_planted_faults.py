@@ -74,7 +74,7 @@ DIFFERS = "differs from the source"
 SMALL = ("--accelerator-config", "ethos-u55-32")
 TWO_CORES = ("--accelerator-config", "ethos-u65-512")
 SIZE = ("--optimise", "Size")
-HAZARDS, FOOTPRINTS, WEIGHTS = "hardware.hazards:", "hardware.footprints:", "hardware.weights:"
+HAZARDS, FOOTPRINTS, WEIGHTS = "hardware.u55.hazards:", "hardware.footprints:", "hardware.u55.weights:"
 SCHEDULE = "passes.schedule."
 FAULTS = {
     "no waits": Plant(
@@ -141,15 +141,15 @@ FAULTS = {
         DIFFERS,
         TWO_CORES,
     ),
-    "buffers are not doubled": Plant("hardware.shram:_double_buffered", "2 * -(", "-(", windows, "ShramLayout"),
+    "buffers are not doubled": Plant("hardware.u55.shram:_double_buffered", "2 * -(", "-(", windows, "ShramLayout"),
     "input buffers have no halo": Plant(
-        "hardware.shram:ifm_banks", "min(window.reach(axis), SUB_KERNEL)", "1", windows, "ShramLayout", SMALL
+        "hardware.u55.shram:ifm_banks", "min(window.reach(axis), SUB_KERNEL)", "1", windows, "ShramLayout", SMALL
     ),
     "accumulators reach into the tables": Plant(
-        "hardware.shram:top_bank", " and not has_table", "", tables, "ShramLayout", SMALL
+        "hardware.u55.shram:top_bank", " and not has_table", "", tables, "ShramLayout", SMALL
     ),
     "dilation is not written": Plant(
-        "hardware.stream_writer:_window", "window.dilation[1] - 1 << 3", "0", wide, f"weight|{DIFFERS}"
+        "hardware.u55.stream_writer:_window", "window.dilation[1] - 1 << 3", "0", wide, f"weight|{DIFFERS}"
     ),
     "tables survive on the smallest parts": Plant(
         SCHEDULE + "prefetch:Prefetcher._load_table",

@@ -19,14 +19,15 @@ from xdsl_npu.driver.probe.kinds import KINDS
 from xdsl_npu.driver.probe.programs import probes_for
 from xdsl_npu.frontends.programs import read_raw
 from xdsl_npu.hardware.accelerators import ACCELERATORS
-from xdsl_npu.hardware.commands import DmaWait, Element, Function, Kernel, Rounding
+from xdsl_npu.hardware.operations import Element, Function, Rounding
 from xdsl_npu.hardware.payload import pack_payload, unpack_payload
-from xdsl_npu.hardware.stream_reader import read_stream
-from xdsl_npu.hardware.stream_writer import write_stream
 from xdsl_npu.hardware.systems import load_system
+from xdsl_npu.hardware.u55.commands import DmaWait, Kernel
+from xdsl_npu.hardware.u55.stream_reader import read_stream
+from xdsl_npu.hardware.u55.stream_writer import write_stream
 from xdsl_npu.interpreters.findings import Findings
 from xdsl_npu.interpreters.memory import Memory
-from xdsl_npu.interpreters.simulator import Simulator
+from xdsl_npu.interpreters.u55.simulator import Simulator
 from xdsl_npu.tools import npu_compile
 
 CONV, DEPTHWISE, ADD, SUB, MUL = Function.CONV, Function.DEPTHWISE, Function.ADD, Function.SUB, Function.MUL

@@ -8,7 +8,7 @@ from support.compiling import compiled_bytes, compiled_module, load, target
 from support.models import ModelBuilder, small_network
 from xdsl_npu.dialects.ethosu.memory import programs_of
 from xdsl_npu.driver.summary import summarise
-from xdsl_npu.interpreters.timing import time_program
+from xdsl_npu.interpreters.u55.timing import time_program
 
 SYSTEM = target().system
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xdsl_npu.hardware import arithmetic
-from xdsl_npu.hardware.commands import Curve, Element, Rounding
+from xdsl_npu.hardware.operations import Curve, Element, Rounding
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 HALF = Fraction(1, 2)

@@ -5,8 +5,9 @@ import itertools
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xdsl_npu.hardware.commands import Element, FeatureMap, Layout, Span, Tiles
+from xdsl_npu.hardware.feature_maps import FeatureMap, Layout, Span, Tiles
 from xdsl_npu.hardware.footprints import Footprint
+from xdsl_npu.hardware.operations import Element
 
 
 def bytes_in(feature_map, box):

@@ -14,7 +14,8 @@ from xdsl_npu.dialects.npu.target import set_target
 from xdsl_npu.driver.preparation import prepare_to_run
 from xdsl_npu.driver.summary import summarise
 from xdsl_npu.driver.verification import differences
-from xdsl_npu.hardware.commands import Kernel, Layout
+from xdsl_npu.hardware.feature_maps import Layout
+from xdsl_npu.hardware.u55.commands import Kernel
 from xdsl_npu.passes.plugins import find_pass, passes_of
 
 

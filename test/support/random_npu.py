@@ -13,10 +13,11 @@ from xdsl.rewriter import InsertPoint
 from xdsl_npu.backends.mlir import print_mlir
 from xdsl_npu.dialects.npu.builder import NpuBuilder
 from xdsl_npu.dialects.npu.ops import PoolKind
-from xdsl_npu.dialects.npu.output import Output
 from xdsl_npu.dialects.tensors import element_of, shape_of, size_of, tensor_type
 from xdsl_npu.hardware.arithmetic import quantise_scale, quantise_scales
-from xdsl_npu.hardware.commands import Element, Function, OperandScales, Rounding, Scale, Upscale, Window
+from xdsl_npu.hardware.geometry import Upscale, Window
+from xdsl_npu.hardware.operations import Element, Function, OperandScales, Rounding, Scale
+from xdsl_npu.hardware.output import Output
 
 _MAX_ELEMENTS = 40_000
 

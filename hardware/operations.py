@@ -1,0 +1,90 @@
+"""What a kernel computes: element types, functions and scales."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Element(StrEnum):
+    I8 = "i8"
+    U8 = "ui8"
+    I16 = "i16"
+    U16 = "ui16"
+    I32 = "i32"
+    U32 = "ui32"
+
+    def __init__(self, spelling: str) -> None:
+        self.signed = spelling[0] == "i"
+        self.bits = int(spelling.lstrip("ui"))
+        self.size = self.bits // 8
+        self.min = -(1 << self.bits - 1) if self.signed else 0
+        self.max = self.min + (1 << self.bits) - 1
+        self.dtype = f"<{spelling[0]}{self.size}"
+
+    @staticmethod
+    def of(bits: int, signed: bool = True) -> "Element":
+        return Element(f"{'i' if signed else 'ui'}{bits}")
+
+
+class Rounding(StrEnum):
+    DOUBLE = "double"
+    TRUNCATE = "truncate"
+    NATURAL = "natural"
+
+
+class Curve(StrEnum):
+    TANH = "tanh"
+    SIGMOID = "sigmoid"
+
+
+class Function(StrEnum):
+    """What a kernel computes."""
+
+    CONV = "conv"
+    DEPTHWISE = "depthwise"
+    MAX_POOL = "max_pool"
+    AVERAGE_POOL = "average_pool"
+    REDUCE_SUM = "reduce_sum"
+    MUL = "mul"
+    ADD = "add"
+    SUB = "sub"
+    MIN = "min"
+    MAX = "max"
+    LEAKY_RELU = "leaky_relu"
+    ABS = "abs"
+    CLZ = "clz"
+    SHR = "shr"
+    SHL = "shl"
+
+    def __init__(self, spelling: str) -> None:
+        self.has_weights = spelling in ("conv", "depthwise")
+        self.is_pooling = spelling in ("max_pool", "average_pool", "reduce_sum")
+        self.is_elementwise = not (self.has_weights or self.is_pooling)
+        self.is_binary = self.is_elementwise and spelling not in ("leaky_relu", "abs", "clz")
+        self.mixes_channels = spelling in ("conv", "reduce_sum")
+
+
+UNSCALED = (Function.MAX_POOL, Function.MIN, Function.MAX, Function.CLZ, Function.SHR, Function.SHL)
+"""The functions that have no output scale."""
+
+
+class Scale(NamedTuple):
+    multiplier: int = 1
+    """What a value is multiplied by."""
+    shift: int = 0
+    """How many bits the product is shifted right."""
+
+
+UNIT = Scale()
+
+
+class OperandScales(NamedTuple):
+    """How ADD and SUB bring their operands to one scale."""
+
+    mode: int = 0
+    """0 multiplies each operand by its own factor; 1 and 2 rescale only the first or the second."""
+    first: Scale = UNIT
+    """In mode 0 the first operand's factor, and otherwise the scale of the one that is rescaled."""
+    second: int = 1
+    """In mode 0 the second operand's factor."""
+    rounding: Rounding = Rounding.DOUBLE
+    """How the rescaled operand is rounded."""

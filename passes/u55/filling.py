@@ -1,0 +1,133 @@
+"""Reshaping layers so that they fill the multipliers and the output stage."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import SSAValue
+from xdsl.passes import ModulePass
+
+from ...dialects.npu import ops as npu
+from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.strided import Strided
+from ...dialects.npu.target import target_of
+from ...dialects.tensors import element_of, shape_of, size_of
+from ...hardware.geometry import OUTPUT_GROUP, Upscale, Window, ceil_div, round_up
+from ...hardware.u55.cost import convolution_steps, sub_kernel_taps
+from ..optimize import folding, views
+from ..rewriting import Pattern, apply_patterns
+from . import sums, transposes
+from .orientation import orientation_for
+
+_SMALL_INPUT = 4096
+"""Padding an input of up to this many elements costs little time and SRAM."""
+
+
+def _steps(size: tuple[int, int], depth: int, element_bytes: int) -> int:
+    """The multiplier steps for one micro-block of a convolution, under the better traversal."""
+    parts = sub_kernel_taps(Window(size))
+    return min(convolution_steps(parts, depth, element_bytes, part_kernel) for part_kernel in (False, True))
+
+
+def _is_shallow(op: npu.Conv2DOp) -> bool:
+    return shape_of(op.input)[3] < 8 and op.window.dilation == (1, 1) and op.window.upscale is Upscale.NONE
+
+
+class GatherShallowRows(Pattern[npu.Conv2DOp]):
+    """On a small, shallow input, an overlapping view makes each row of taps into channels."""
+
+    ROOTS = (npu.Conv2DOp,)
+
+    def rewrite(self, op: npu.Conv2DOp, build: NpuBuilder) -> SSAValue | None:
+        (weights, window, zero_point, output), (batch, height, _, depth) = op.parameters, shape_of(op.input)
+        (rows, columns), size = window.size, element_of(op.input).size
+        if not _is_shallow(op) or size_of(op.input) > _SMALL_INPUT or size_of(op.input) > size_of(op.result) // 4:
+            return None
+        if 2 * _steps((rows, 1), columns * depth, size) > _steps(window.size, depth, size):
+            return None
+        padded = build.pad(op.input, (0, 0, window.pad_before[1], 0), (0, 0, window.pad_after[1], 0), zero_point)
+        image, row, *_ = Strided.dense(shape_of(padded)).strides
+        gathered = Strided(
+            (batch, height, shape_of(op.result)[2], columns * depth), (image, row, window.stride[1] * depth, 1)
+        )
+        tall = Window((rows, 1), (window.stride[0], 1), (1, 1), (window.pad_before[0], 0), (window.pad_after[0], 0))
+        factors = weights.array.reshape(-1, rows, 1, columns * depth)
+        return build.conv2d(build.view(padded, gathered), factors, tall, output, element_of(op.result), zero_point)
+
+
+class FoldStrideIntoDepth(Pattern[npu.Conv2DOp]):
+    """The columns that one stride covers are adjacent in memory, so they can be read as channels."""
+
+    ROOTS = (npu.Conv2DOp,)
+
+    def rewrite(self, op: npu.Conv2DOp, build: NpuBuilder) -> SSAValue | None:
+        (weights, window, zero_point, output), (batch, height, width, depth) = op.parameters, shape_of(op.input)
+        stride, size = window.stride[1], element_of(op.input).size
+        if not _is_shallow(op) or stride == 1 or width % stride:
+            return None
+        lead = -window.pad_before[1] % stride
+        columns, before = ceil_div(lead + window.size[1], stride), ceil_div(window.pad_before[1], stride)
+        after = shape_of(op.result)[2] - 1 + columns - before - width // stride
+        if after < 0 or _steps((window.size[0], columns), stride * depth, size) >= _steps(window.size, depth, size):
+            return None
+        factors = np.pad(weights.array, ((0, 0), (0, 0), (lead, columns * stride - lead - window.size[1]), (0, 0)))
+        folded = Window(
+            stride=(window.stride[0], 1),
+            pad_before=(window.pad_before[0], before),
+            pad_after=(window.pad_after[0], after),
+        )
+        source = build.reshape(op.input, (batch, height, width // stride, stride * depth))
+        factors = factors.reshape(-1, window.size[0], columns, stride * depth)
+        return build.conv2d(source, factors, folded, output, element_of(op.result), zero_point)
+
+
+class FoldNarrowChannels(Pattern[npu.AnyCompute]):
+    """The output stage takes 8 channels at a time, so a pointwise op on few channels takes each row as channels."""
+
+    ROOTS = (npu.ElementwiseOp, npu.RequantizeOp)
+
+    def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
+        shape = shape_of(op.result)
+        if (
+            len(shape) < 2
+            or shape[-2] == 1
+            or round_up(shape[-1], OUTPUT_GROUP) < 1.3 * shape[-1]
+            or op.output.channels is not None
+        ):
+            return None
+        for operand in op.operands:
+            is_strided = isinstance(operand.owner, npu.ViewOp) and not operand.owner.parameters.is_contiguous
+            if is_strided or (shape_of(operand) != shape and size_of(operand) > 1):
+                return None
+        if any(isinstance(use.operation, npu.AssembleOp | npu.PadOp) for use in op.result.uses):
+            return None
+        row = shape[-2] * shape[-1]
+        folded = (*shape[:-2], *((2, row // 2) if row % (2 * OUTPUT_GROUP) == 0 else (1, row)))
+        operands = [operand if size_of(operand) == 1 else build.reshape(operand, folded) for operand in op.operands]
+        return build.reshape(build.compute(type(op), op.parameters, operands, element_of(op.result)), shape)
+
+
+@dataclass(frozen=True)
+class FillLanesPass(ModulePass):
+    """Reshape layers to suit the target's multipliers and output stage, and pick the faster form of ADD.
+
+    Each option allows one technique, and `false` switches it off:
+
+    - `reshape_shallow`: a convolution of few channels may take neighbouring pixels as further channels.
+    - `swap_axes`: a layer's height and width may change places.
+    - `plain_factors`: an 8-bit ADD or SUB may use two plain factors in place of a rescaled operand.
+    """
+
+    name = "npu-fill-lanes"
+
+    reshape_shallow: bool = True
+    swap_axes: bool = True
+    plain_factors: bool = True
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        reshaping = (GatherShallowRows(), FoldStrideIntoDepth()) if self.reshape_shallow else ()
+        swapping = (orientation_for(op, target_of(op)),) if self.swap_axes else ()
+        factoring = sums.PATTERNS if self.plain_factors else ()
+        apply_patterns(op, (folding.MergeViews(), *reshaping, *swapping, views.SinkView()))
+        apply_patterns(op, (folding.MergeViews(), *factoring, *transposes.PATTERNS, FoldNarrowChannels()))
