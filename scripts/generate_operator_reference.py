@@ -7,7 +7,7 @@ from pathlib import Path
 from xdsl_npu.dialects.records import signature
 from xdsl_npu.dialects.tfl import MODELLED_OPS
 from xdsl_npu.dialects.tfl.base import required_tensors
-from xdsl_npu.passes.lower_tfl import tfl_to_npu
+from xdsl_npu.passes.tfl_to_npu import tfl_to_npu
 
 PAGE = Path(__file__).parents[1] / "docs" / "operators.md"
 VELA = runpy.run_path(str(Path(__file__).with_name("vela_constraints.py")))

@@ -6,7 +6,7 @@ from pathlib import Path
 from xdsl_npu.dialects.tosa.ops import OPS
 from xdsl_npu.dialects.tosa.rules import constraints_for
 from xdsl_npu.dialects.tosa.rules.requirements import REQUIREMENTS
-from xdsl_npu.passes.lower_tosa.tosa_to_npu import LOWERINGS
+from xdsl_npu.passes.tosa_to_npu.tosa_to_npu import LOWERINGS
 
 PAGE = Path(__file__).parents[1] / "docs" / "tosa-operators.md"
 HEAD = """# TOSA operators

@@ -33,8 +33,8 @@ from ...hardware.arithmetic import Array
 from ...hardware.boards import BOARDS
 from ...hardware.operations import Element, Function
 from ...hardware.payload import Framing
-from ..lower_tfl.lowering import stored
 from ..rewriting import erase_dead_ops
+from ..tfl_to_npu.lowering import stored
 from .float_state import quantise_variable
 from .placement import is_float
 from .resource_variables import ResourceVariable, has_code, initialising_calls, resource_variables

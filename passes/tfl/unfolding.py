@@ -18,7 +18,7 @@ from ..growth import MODEL_SIZE, ConstantTally, Size, TooLargeError, allowing
 from ..legalize.addressing import alias_chain
 from ..legalize.legalize import LegalizePass
 from ..legalize.materialize import MaterializePass
-from ..lower_tfl.tfl_to_npu import TflToNpuPass
+from ..tfl_to_npu.tfl_to_npu import TflToNpuPass
 from .placement import activations_of
 
 _SOURCES = (tfl.ConstantOp, tfl.VariableOp, tfl.PlaceholderOp, tfl.NoValueOp)

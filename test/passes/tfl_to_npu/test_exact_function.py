@@ -6,7 +6,7 @@ import pytest
 from support.compiling import compiled_bytes, load
 from support.models import ModelBuilder
 from xdsl_npu.interpreters.runner import Runner
-from xdsl_npu.passes.lower_tfl import reference_tables
+from xdsl_npu.passes.tfl_to_npu import reference_tables
 
 LEVELS = np.arange(-32768, 32768)
 NOISE = np.random.default_rng(0).integers(-32768, 32768, len(LEVELS))

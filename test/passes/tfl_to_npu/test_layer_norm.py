@@ -11,7 +11,7 @@ from support.models import RELU, ModelBuilder
 from support.on_npu import assert_matches, operators_in, random_values
 from xdsl_npu.driver.compiler import compile_module
 from xdsl_npu.driver.verification import differences
-from xdsl_npu.passes.lower_tfl.idle_operands import DropIdleOperandsPass
+from xdsl_npu.passes.tfl_to_npu.idle_operands import DropIdleOperandsPass
 
 I8, U8, I16 = np.int8, np.uint8, np.int16
 
