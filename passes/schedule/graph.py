@@ -9,10 +9,10 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
 from ...dialects.constraints import place_of
+from ...dialects.effects import is_mutable
 from ...dialects.functions import is_source
 from ...dialects.npu import ops as npu
 from ...dialects.tensors import bytes_of, element_of, is_tensor, shape_of, size_of, tensor_type
-from ...dialects.tfl.base import VariableOp
 from ...dialects.tfl.model import TensorLabel, set_labels
 from ...hardware.errors import NpuError
 from ...hardware.geometry import BRICK, POINT, Shape, Upscale, Window, round_up
@@ -172,7 +172,7 @@ class Graph(NamedTuple):
 
     @property
     def has_state(self) -> bool:
-        return any(isinstance(tensor.value.owner, VariableOp) for tensor in self.tensors)
+        return any(is_mutable(tensor.value) for tensor in self.tensors)
 
 
 def _three_axes(shape: tuple[int, ...]) -> Shape:
@@ -321,7 +321,7 @@ def build_graph(function: FuncOp, room_sizes: Mapping[Operation, int]) -> Graph:
             builder.add_cpu_op(op)
     tensors = [tensor for tensor in builder.roots.values() if tensor.constant is None]
     for tensor in tensors:
-        if isinstance(tensor.value.owner, VariableOp):
+        if is_mutable(tensor.value):
             tensor.first, tensor.last, tensor.is_visible = -1, len(builder.nodes) + 1, True
             builder.visible[tensor.value] = tensor
             continue

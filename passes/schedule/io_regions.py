@@ -5,7 +5,7 @@ from itertools import groupby
 
 from xdsl.ir import SSAValue
 
-from ...dialects.tfl.base import VariableOp
+from ...dialects.effects import is_mutable
 from ...hardware.errors import NpuError
 from ...hardware.geometry import round_up
 from ...hardware.payload import INPUT_REGION, OUTPUT_REGION
@@ -17,7 +17,7 @@ def set_apart(graph: Graph) -> None:
     """Take the tensors that both the CPU and a kernel use out of the scratch memory."""
     for tensor in graph.tensors:
         tensor.is_apart = tensor.is_visible and bool(tensor.accesses)
-        if tensor.is_apart and isinstance(tensor.value.owner, VariableOp):
+        if tensor.is_apart and is_mutable(tensor.value):
             raise NpuError("--separate-io-regions is not supported for a model that keeps state on the NPU")
 
 

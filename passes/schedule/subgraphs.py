@@ -13,9 +13,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation
 
+from ...dialects.effects import is_mutable
 from ...dialects.functions import functions_of
 from ...dialects.npu.target import Target
-from ...dialects.tfl.base import VariableOp
 from ...dialects.tfl.control import callers_of, entry_points
 from ...hardware.errors import NpuError
 from ...hardware.geometry import round_up
@@ -52,7 +52,7 @@ def _graph_of(function: FuncOp, target: Target, room_sizes: dict[Operation, int]
 
 
 def _keeps_state(function: FuncOp) -> bool:
-    variables = (op.result for op in function.body.ops if isinstance(op, VariableOp))
+    variables = (result for op in function.body.ops for result in op.results if is_mutable(result))
     return any(is_npu_work(use.operation) for variable in variables for use in variable.uses)
 
 
