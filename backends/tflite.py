@@ -11,6 +11,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ..dialects import tfl
 from ..dialects.constraints import place_of
+from ..dialects.effects import is_variable
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.functions import functions_of, main_function, return_of
@@ -27,7 +28,11 @@ _ETHOS_U_OPTIONS = np.array([1, 4, 1], np.uint8)
 """The FlexBuffer integer 1, which the runtime demands."""
 _DESCRIPTION = "Compiled by xdsl-npu"
 """The i.MX 93's firmware reads a model's description without checking that there is one."""
-_SOURCES = (tfl.ConstantOp, tfl.VariableOp, tfl.PlaceholderOp, tfl.NoValueOp, ethosu.ConstantsOp, ethosu.ScratchOp)
+_SOURCES = (tfl.ConstantOp, tfl.PlaceholderOp, tfl.NoValueOp, ethosu.ConstantsOp, ethosu.ScratchOp)
+
+
+def _is_operator(op: Operation) -> bool:
+    return not isinstance(op, (*_SOURCES, ReturnOp)) and not any(map(is_variable, op.results))
 
 
 class _AlignedBuffer(NamedTuple):
@@ -71,7 +76,7 @@ class ModelWriter:
     ) -> None:
         self._indices, self._tensors = {}, []
         subgraph = _table("SubGraph", name=name or None, tensors=self._tensors, inputs=self._all(inputs))
-        subgraph.operators = [self._operator(op) for op in ops if not isinstance(op, (*_SOURCES, ReturnOp))]
+        subgraph.operators = [self._operator(op) for op in ops if _is_operator(op)]
         subgraph.outputs = self._all(outputs)
         self._subgraphs.append(subgraph)
 
@@ -162,7 +167,7 @@ class ModelWriter:
         tensor.name, tensor.shape, tensor.type = name, list(shape_of(value)), TYPE_CODES[storage]
         tensor.buffer, tensor.isVariable = (
             self._buffer(self._stored_data(value)),
-            isinstance(value.owner, tfl.VariableOp),
+            is_variable(value),
         )
         self._indices[value] = self._add_tensor(tensor, ethosu.arena_offset(value))
         return self._indices[value]

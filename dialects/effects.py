@@ -22,6 +22,14 @@ def is_mutable(value: SSAValue) -> bool:
     return isinstance(value.owner, Operation) and value.owner.has_trait(Allocates, value_if_unregistered=False)
 
 
+class HoldsState(Allocates):
+    """The result is a variable: memory that keeps its value from one inference to the next."""
+
+
+def is_variable(value: SSAValue) -> bool:
+    return isinstance(value.owner, Operation) and value.owner.has_trait(HoldsState, value_if_unregistered=False)
+
+
 class PlacesOperand(OpTrait):
     """The op gives its first operand a place in memory, which other tensors have at other times."""
 

@@ -17,6 +17,14 @@ def is_source(op: Operation) -> bool:
     return not op.operands and (op.has_trait(Pure) or op.has_trait(Allocates))
 
 
+class DescribesContainer:
+    """Marks a module's attribute that describes the model file from which it came, and to which it returns."""
+
+
+def has_container(module: ModuleOp) -> bool:
+    return any(isinstance(attribute, DescribesContainer) for attribute in module.attributes.values())
+
+
 def functions_of(module: ModuleOp) -> list[FuncOp]:
     return [op for op in module.ops if isinstance(op, FuncOp)]
 

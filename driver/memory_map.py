@@ -10,11 +10,11 @@ from xdsl.ir import SSAValue
 
 from ..backends.html import Buffer, Content
 from ..dialects import tfl
+from ..dialects.effects import is_variable
 from ..dialects.ethosu.memory import planned_values
 from ..dialects.ethosu.ops import ProgramOp
 from ..dialects.functions import main_function, return_of
 from ..dialects.tensors import bytes_of
-from ..dialects.tfl.base import VariableOp
 from ..dialects.tfl.model import label_of
 from ..hardware.feature_maps import FeatureMap, Span
 from ..hardware.footprints import Footprint, tiles_of
@@ -72,7 +72,7 @@ def _accesses(module: ModuleOp, programs: Sequence[TimedProgram]) -> Iterator[_A
             low = planned[value]
             yield _Access(ARENA_REGION, low, low + bytes_of(value), now, now, content, label_of(value).name)
 
-    states = [op.result for op in function.body.ops if isinstance(op, VariableOp)]
+    states = [value for op in function.body.ops for value in op.results if is_variable(value)]
     yield from whole([*function.args, *states], Content.FROM_CPU)
     for op in function.body.ops:
         if isinstance(op, ProgramOp):

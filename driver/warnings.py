@@ -6,10 +6,10 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ..backends.micro_runtime import extra_arena_bytes, missing_kernels, planned_arena_bytes
 from ..backends.storage import stored_bytes
+from ..dialects.effects import is_variable
 from ..dialects.ethosu.memory import MemoryNeeds, programs_of
 from ..dialects.functions import functions_of
 from ..dialects.npu.target import Target
-from ..dialects.tfl.base import VariableOp
 from ..dialects.tfl.control import entry_points, reached_from
 from ..dialects.tfl.model import ModelAttr
 from ..hardware.boards import BOARDS
@@ -46,7 +46,7 @@ def _runtime_share_warnings(module: ModuleOp, target: Target) -> Iterator[str]:
 
 def _state_warnings(module: ModuleOp, target: Target) -> Iterator[str]:
     inputs = (value for program in programs_of(module) for value in program.inputs)
-    if not any(isinstance(value.owner, VariableOp) for value in inputs):
+    if not any(is_variable(value) for value in inputs):
         return
     for board in BOARDS.values():
         if board.keeps_state:

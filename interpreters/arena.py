@@ -14,7 +14,7 @@ import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
-from ..dialects import tfl
+from ..dialects.effects import is_mutable, is_variable
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import MemoryNeeds, planned_values, programs_of
 from ..dialects.tensors import MAX_TENSOR_BYTES, bytes_of, dtype_of
@@ -37,8 +37,6 @@ _DOUBTS = {
         "has bytes from the CPU that NXP's delegate does not pass on, as they are in no input of the NPU operator",
     ),
 }
-_ALWAYS_THERE = (tfl.VariableOp, ethosu.ScratchOp)
-"""No operator makes these tensors, so TFLite Micro keeps their bytes from the start."""
 
 
 def _without(span: range, others: Iterable[range]) -> Iterator[range]:
@@ -57,7 +55,8 @@ class _Frame:
     def __init__(self, block: Block, spans: dict[SSAValue, range]) -> None:
         self._spans = spans
         self._last_users = {value: op for op in block.ops for value in op.operands if value in spans}
-        sources = (value for op in block.ops if isinstance(op, _ALWAYS_THERE) for value in op.results)
+        # No operator makes a variable or scratch memory, so TFLite Micro keeps their bytes from the start.
+        sources = (value for op in block.ops for value in op.results if is_mutable(value))
         self.kept: dict[SSAValue, range] = {value: spans[value] for value in (*block.args, *sources) if value in spans}
         self._finished = [value for value in self.kept if value not in self._last_users]
 
@@ -82,7 +81,7 @@ class Arena:
             for value, offset in plan.items()
             if dtype_of(value) is not None
         }
-        self._variables = [value for value in self._spans if isinstance(value.owner, tfl.VariableOp)]
+        self._variables = [value for value in self._spans if is_variable(value)]
         self._program_inputs = {value for program in programs_of(module) for value in program.inputs}
         self._copies: dict[SSAValue, bytes] = {}
         """The inputs of NPU operators, as the delegate holds them."""
@@ -99,9 +98,8 @@ class Arena:
 
     def write(self, value: SSAValue, data: bytes) -> None:
         """As the CPU does. A variable is shared with the NPU, which only TFLite Micro supports."""
-        is_variable = isinstance(value.owner, tfl.VariableOp)
-        self.region(value).write(0, data, "tensor", Mark.WRITTEN if is_variable else Mark.CPU_ONLY)
-        if value in self._program_inputs and not is_variable:
+        self.region(value).write(0, data, "tensor", Mark.WRITTEN if is_variable(value) else Mark.CPU_ONLY)
+        if value in self._program_inputs and not is_variable(value):
             self._copies[value] = data
 
     def read(self, value: SSAValue) -> bytes:

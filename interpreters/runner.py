@@ -10,10 +10,11 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import tfl
 from ..dialects.constraints import place_of
+from ..dialects.effects import is_variable
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.functions import functions_of, main_function, return_of
-from ..dialects.npu.ops import LoadOp, NpuOp, StoreOp
+from ..dialects.npu.ops import LoadOp, NpuOp, StoreOp, VariableOp
 from ..dialects.quant import StorageCastOp
 from ..dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of
 from ..dialects.tfl.base import constant_value
@@ -54,11 +55,11 @@ class Runner:
         self._main = functions_of(module)[entry] if entry else main_function(module)
         self._arena = Arena(module)
         self._findings = Findings(strict)
-        self._variables = {
-            op.result: tfl_control.initial_state(op.result)
+        self._variables: dict[SSAValue, Array] = {
+            value: tfl_control.initial_state(value)
             for function in functions_of(module)
             for op in function.body.ops
-            if isinstance(op, tfl.VariableOp)
+            for value in filter(is_variable, op.results)
         }
         for variable in filter(self._arena.__contains__, self._variables):
             self._arena.write(variable, self._variables[variable].tobytes())
@@ -106,7 +107,7 @@ class Runner:
         *body, terminator = block.ops
         with self._arena.running(block):
             for op in body:
-                if not isinstance(op, ethosu.ConstantsOp | ethosu.ScratchOp | tfl.VariableOp):
+                if not isinstance(op, ethosu.ConstantsOp | ethosu.ScratchOp | tfl.VariableOp | VariableOp):
                     self._run_op(op, values)
             outputs = [np.asarray(self._load(values, value)) for value in terminator.operands]
         self._report_doubts(terminator)

@@ -8,6 +8,8 @@ from xdsl.ir import SSAValue
 from ..backends.tflite import ModelWriter
 from ..dialects import tfl
 from ..dialects.constraints import place_of
+from ..dialects.effects import is_variable
+from ..dialects.npu.ops import VariableOp
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import bytes_of, dtype_of, is_tensor
 from ..dialects.tfl.elementwise import SquaredDifferenceOp
@@ -22,7 +24,7 @@ from .litert_process import Kernel, KernelError
 from .litert_stand_ins import as_litert_needs_it
 
 _SOFTMAX_SUM_LIMIT = 512
-_KEPT_IN_MODEL = (tfl.ConstantOp, tfl.VariableOp, tfl.PlaceholderOp)
+_KEPT_IN_MODEL = (tfl.ConstantOp, tfl.VariableOp, VariableOp, tfl.PlaceholderOp)
 
 Outcome = tuple[list[Array], dict[SSAValue, Array]]
 """An operator's results, and the new values of the variables that it updates."""
@@ -39,7 +41,7 @@ class _LiteRtOperator:
         stand_in = as_litert_needs_it(op)
         inputs = list(dict.fromkeys(stand_in.inputs))
         fed = [value for value in inputs if is_tensor(value) and not isinstance(value.owner, _KEPT_IN_MODEL)]
-        variables = [value for value in inputs if isinstance(value.owner, tfl.VariableOp)]
+        variables = [value for value in inputs if is_variable(value)]
         positions = {value: position for position, value in enumerate(stand_in.operands)}
         writer = ModelWriter()
         try:
@@ -70,9 +72,7 @@ class OperatorRunner:
         if isinstance(op, LstmOp) and lstm.has_integer_lstm(op):
             output, hidden, cell = lstm.run_lstm(op, operands)
             states = {op.output_state: hidden, op.cell_state: cell}
-            return [output], {
-                value: array for value, array in states.items() if isinstance(value.owner, tfl.VariableOp)
-            }
+            return [output], {value: array for value, array in states.items() if is_variable(value)}
         if isinstance(op, FullyConnectedOp) and tflite_micro.has_integer_fully_connected(op):
             return [tflite_micro.fully_connected(op, operands)], {}
         if isinstance(op, SquaredDifferenceOp) and tflite_micro.has_int16_squared_difference(op):

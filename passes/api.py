@@ -18,6 +18,7 @@ from ..dialects.npu.ops import (
     ReduceSumOp,
     RequantizeOp,
     StoreOp,
+    VariableOp,
     ViewOp,
     constant_value,
 )
@@ -61,6 +62,7 @@ __all__ = [
     "StoreOp",
     "Strided",
     "Upscale",
+    "VariableOp",
     "ViewOp",
     "Window",
     "apply_patterns",

@@ -1,6 +1,7 @@
 """A source folder imports only from the folders before it, never in a circle, and never a judge."""
 
 import ast
+import re
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
@@ -107,3 +108,9 @@ def test_the_checker_shares_no_hazard_footprint_or_weight_order_code_with_the_co
     imports = [node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.ImportFrom)]
     names = {f"{node.module}.{alias.name}" for node in imports for alias in node.names}
     assert [name for name in names if name.startswith("hardware.") and COMPILERS_OWN & set(name.split("."))] == []
+
+
+@pytest.mark.parametrize("folder", ["dialects/npu", "passes/legalize", "passes/composites", "passes/decompose"])
+def test_the_middle_names_no_frontend_dialect(folder):
+    named = [file.name for file in (ROOT / folder).glob("*.py") if re.search(r"\b(tfl|tosa)\b", file.read_text())]
+    assert named == []

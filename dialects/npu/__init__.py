@@ -21,6 +21,7 @@ NPU = Dialect(
         ops.AssembleOp,
         ops.PadOp,
         ops.BitcastOp,
+        ops.VariableOp,
         ops.LoadOp,
         ops.StoreOp,
     ],

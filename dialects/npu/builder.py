@@ -121,6 +121,9 @@ class NpuBuilder:
 
     # State
 
+    def variable(self, shape: Sequence[int], element: Element | Attribute) -> SSAValue:
+        return self.insert(ops.VariableOp, None, (), tensor_type(tuple(shape), element))
+
     def load(self, variable: SSAValue) -> SSAValue:
         return self.insert(ops.LoadOp, None, [variable], tensor_type(shape_of(variable), element_of(variable)))
 

@@ -16,7 +16,7 @@ from ...hardware.operations import Element, Function, OperandScales, Rounding
 from ...hardware.output import PLAIN, Output
 from ...hardware.packed import Packed
 from ..constraints import constraint, mismatch, outside
-from ..effects import ReadsOperands
+from ..effects import HoldsState, ReadsOperands, is_variable
 from ..records import RecordAttr
 from ..tensors import (
     broadcast_shape,
@@ -559,13 +559,32 @@ class BitcastOp(NpuOp[tuple[()]]):
         return next((value for value in candidates if value.type == self.res.type), None)
 
 
+@constraint("A variable has a static shape, at least one element, and integers of 8, 16 or 32 bits, quantised or not.")
+def variable_type(op: "VariableOp") -> str | None:
+    is_integer = is_tensor(op.res) and optional_element_of(op.res) is not None
+    return None if is_integer and min(shape_of(op.res), default=1) >= 1 else f"got {op.res.type}"
+
+
+@npu_op_definition
+class VariableOp(NpuOp[tuple[()]]):
+    """State that lasts from one inference to the next. It starts as zeros, or if it is quantised i8 as its zero point.
+
+    It is memory and not work, so it stays beside the compiled programs.
+    """
+
+    name = "npu.variable"
+    res = result_def(TensorType)
+    CONSTRAINTS = (variable_type,)
+    traits = traits_def(HoldsState())
+
+
 @constraint("The first operand is a variable, and the value that is loaded or stored has its shape and storage.")
 def variable_access(op: "LoadOp | StoreOp") -> str | None:
-    value = op.results[0] if isinstance(op, LoadOp) else op.operands[1]
-    if getattr(op.input.owner, "name", None) != "tfl.variable" or not (is_tensor(op.input) and is_tensor(value)):
+    value = op.res if isinstance(op, LoadOp) else op.stored
+    if not (is_variable(op.variable) and is_tensor(op.variable) and is_tensor(value)):
         return "the first operand is not a variable tensor"
-    element = optional_element_of(op.input)
-    return mismatch("a value of", element and tensor_type(shape_of(op.input), element), value.type)
+    element = optional_element_of(op.variable)
+    return mismatch("a value of", element and tensor_type(shape_of(op.variable), element), value.type)
 
 
 @npu_op_definition

@@ -11,7 +11,7 @@ from xdsl.traits import Pure
 from ...hardware.arithmetic import Array
 from ...hardware.packed import Packed
 from ..constraints import Constraint, ConstraintError, Violation, constraint, enforce, mismatch, violations
-from ..effects import Allocates
+from ..effects import HoldsState
 from ..records import RecordAttr, RecordOp, signature
 from ..tensors import Dims, bytes_of, dtype_of, element_type_of, is_tensor, shape_of
 from .effects import OperatorEffects
@@ -201,7 +201,7 @@ class VariableOp(RecordOp[tuple[()]]):
     """State that its users update in place, and that lasts from one inference to the next."""
 
     name = "tfl.variable"
-    traits = traits_def(Allocates())
+    traits = traits_def(HoldsState())
 
 
 class PlaceholderOp(RecordOp[tuple[()]]):

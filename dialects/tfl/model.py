@@ -18,6 +18,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue, TypeAttribute
 
 from ..constraints import names_in
+from ..functions import DescribesContainer
 from ..records import RecordAttr
 from ..tensors import scalar_type
 from .tables import Table, enum_names
@@ -121,7 +122,7 @@ class Model(NamedTuple):
     subgraph_names: tuple[str, ...] = ()
 
 
-class ModelAttr(RecordAttr[Model]):
+class ModelAttr(RecordAttr[Model], DescribesContainer):
     name = "tfl.model"
 
 

@@ -22,7 +22,8 @@ class Location(NamedTuple):
 
 
 def is_npu_work(op: object) -> bool:
-    return isinstance(op, npu.NpuOp | StorageCastOp)
+    """Whether a program will take the op's place. A variable stays, as the program's operand."""
+    return isinstance(op, npu.NpuOp | StorageCastOp) and not isinstance(op, npu.VariableOp)
 
 
 def step(op: Operation, source: Strided) -> Strided | None:

@@ -18,13 +18,12 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from ...dialects.functions import functions_of
+from ...dialects.functions import functions_of, has_container
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.quant import StorageCastOp
 from ...dialects.tensors import bytes_of, element_of, element_type_of, optional_element_of, shape_of, tensor_type
-from ...dialects.tfl.model import ModelAttr
 from ...hardware.geometry import MAX_AXIS, OUTPUT_GROUP
 from ...hardware.operations import Element, Function
 from ..growth import GrowthLimit, TooLargeError, expect_kernels
@@ -234,11 +233,11 @@ def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses
         user.parameters = npu.Assembly(tuple(target for _, target in parts))
     elif isinstance(user, npu.StoreOp):
         if not accesses.is_written_in_place(user):
-            user.operands[1] = fixer.copy(user.operands[1])
+            user.operands[1] = fixer.copy(user.stored)
     elif not is_npu_work(user):
         for index in range(len(before)):
             operand = user.operands[index]
-            # TFLite can name one tensor as an input and an output. A raw stream has to copy it.
+            # A model file can name one tensor as an input and an output. A raw stream has to copy it.
             if is_npu_work(operand.owner) or (is_raw and isinstance(operand, BlockArgument) and bytes_of(operand)):
                 fixer.whole(operand)
     for value in before:
@@ -249,7 +248,7 @@ def materialize(module: ModuleOp, function: FuncOp) -> None:
     placed: set[SSAValue] = set()
     limit = GrowthLimit(module)
     is_lowered = all(op.dialect_name() in ("npu", "func") for op in function.walk())
-    is_raw = is_lowered and ModelAttr.name not in module.attributes
+    is_raw = is_lowered and not has_container(module)
     ops = list(function.body.ops)
     _read_variables(function, placed, limit)
     accesses = StateAccesses(function)

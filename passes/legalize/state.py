@@ -56,7 +56,7 @@ class StateAccesses:
 
     def is_written_in_place(self, store: npu.StoreOp) -> bool:
         """Whether a stored value has kernels of its own, with only each other and views between them and the store."""
-        value = store.operands[1]
+        value = store.stored
         if not (isinstance(value.owner, npu.AssembleOp) and value.has_one_use()):
             return False
         makers = {part.owner for part in value.owner.operands}

@@ -9,6 +9,7 @@ from xdsl.passes import ModulePass
 
 from ...backends.storage import container_bytes
 from ...dialects.constraints import place_of
+from ...dialects.effects import is_variable
 from ...dialects.ethosu.memory import MemoryNeeds, programs_of
 from ...dialects.functions import functions_of, main_function
 from ...dialects.npu.target import Goal, Target, set_target, target_of
@@ -80,6 +81,7 @@ def schedule_points(module: ModuleOp) -> list[Point]:
 def _refuse_strangers(function: FuncOp) -> None:
     """Only TFLite operators can run on the CPU."""
     strangers = [op for op in function.body.ops if not is_npu_work(op) and op.dialect_name() not in ("tfl", "func")]
+    strangers = [op for op in strangers if not any(map(is_variable, op.results))]
     explained = [f"{place_of(op)}: {remark}" for op in strangers if (remark := remark_of(op))]
     if strangers:
         listed = explained or map(place_of, strangers)

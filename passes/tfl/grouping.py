@@ -9,6 +9,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.traits import get_effects, is_side_effect_free
 
 from ...dialects import tfl
+from ...dialects.effects import is_variable
 from ...dialects.tensors import bytes_of, element_type_of, is_tensor
 from ...dialects.tfl.model import OpaqueType
 
@@ -17,7 +18,7 @@ Dependencies = dict[Operation, list[Operation]]
 
 def _state_of(op: Operation) -> list[Hashable] | None:
     """The variables that an op uses, or None if it may use any."""
-    state: list[Hashable] = [value for value in op.operands if isinstance(value.owner, tfl.VariableOp)]
+    state: list[Hashable] = [value for value in op.operands if is_variable(value)]
     if not isinstance(op, tfl.OperatorOp):
         return state
     if get_effects(op) is None:
@@ -69,7 +70,7 @@ def _delay(phases: dict[Operation, int], before: Dependencies) -> None:
     latest = dict.fromkeys(phases, end)
 
     def is_freed(value: SSAValue, phase: int) -> bool:
-        is_stored = isinstance(value.owner, tfl.ConstantOp | tfl.VariableOp)
+        is_stored = isinstance(value.owner, tfl.ConstantOp) or is_variable(value)
         return not is_stored and all(phases.get(use.operation, end + 1) <= phase for use in value.uses)
 
     for op in reversed(phases):

@@ -13,6 +13,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ...dialects import tfl
 from ...dialects.constraints import place_of
+from ...dialects.effects import is_variable
 from ...dialects.functions import functions_of, is_returned, is_source, return_of
 from ...dialects.tensors import element_type_of, is_tensor, shape_of
 from ...dialects.tfl.base import Operator, constant_value
@@ -89,7 +90,7 @@ class _Inliner:
             return None
         callee, values, count = plan
         fits = _same_elements(values, callee.args) and _same_elements(return_of(callee).operands, call.results)
-        has_state = any(isinstance(op, tfl.VariableOp) for op in callee.body.ops)
+        has_state = any(is_variable(value) for op in callee.body.ops for value in op.results)
         cost = count * _operator_count(callee)
         if not fits or has_state or callee in self._active or cost > self._operators_left:
             return None

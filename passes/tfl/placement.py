@@ -8,6 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import tfl
 from ...dialects.constraints import Violation, constraint, violations
+from ...dialects.effects import is_variable
 from ...dialects.functions import functions_of
 from ...dialects.quant import optional_quantisation_of
 from ...dialects.tensors import dtype_of, is_tensor, shape_of, size_of
@@ -40,7 +41,7 @@ def shared_state(op: tfl.OperatorOp) -> str | None:
     """Lowerings are free to delay a read, which another user's update would then overtake."""
     for value in () if isinstance(op, LstmOp) else op.inputs:
         users = {use.operation for use in value.uses if isinstance(use.operation, tfl.OperatorOp)}
-        if isinstance(value.owner, tfl.VariableOp) and len(users) > 1:
+        if is_variable(value) and len(users) > 1:
             return f"{len(users)} operators use {label_of(value).name!r}"
     return None
 
@@ -52,7 +53,7 @@ def static_shape(unsized: Sequence[SSAValue]) -> str | None:
 
 @constraint("Only the first subgraph keeps state on the NPU, as TFLite Micro lends out the bytes of another's.")
 def state_in_subgraph(op: tfl.OperatorOp) -> str | None:
-    variables = [value for value in op.inputs if isinstance(value.owner, tfl.VariableOp)]
+    variables = [value for value in op.inputs if is_variable(value)]
     return f"it is in another subgraph, and uses the variable {label_of(variables[0]).name!r}" if variables else None
 
 

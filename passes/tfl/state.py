@@ -23,7 +23,6 @@ from ...dialects.tensors import (
     optional_element_of,
     shape_of,
     size_of,
-    tensor_type,
 )
 from ...dialects.tfl.control import erase_uncalled
 from ...dialects.tfl.model import TensorLabel, label_of, name_location, set_labels
@@ -64,7 +63,7 @@ def _meets_npu_work(variable: ResourceVariable) -> bool:
 def _new_variable(build: NpuBuilder, shape: Dims, element: Element, filling: int, name: str) -> SSAValue:
     """The runtimes fill an int8 variable with its zero point at first, and any other with zeros."""
     scalar: Attribute | Element = UniformType(Quantisation.of(i8, 1.0, filling)) if element is I8 else element
-    variable = build.insert(tfl.VariableOp, None, (), tensor_type(shape, scalar))
+    variable = build.variable(shape, scalar)
     set_labels([variable], [TensorLabel(name)])
     return variable
 
@@ -115,7 +114,7 @@ def _lower(variable: ResourceVariable) -> None:
 
 @dataclass(frozen=True)
 class LowerVariablesPass(ModulePass):
-    """Turn the resource variables of the first function into variable tensors, with `npu.load` and `npu.store`.
+    """Turn the resource variables of the first function into `npu.variable`, with `npu.load` and `npu.store`.
 
     They stay on the CPU for a board whose runtime cannot keep state on the NPU, and with separate I/O regions.
     """

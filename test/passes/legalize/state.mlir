@@ -10,10 +10,10 @@
 // CHECK: function = max
 
 // The variable has a place of its own in the arena, and is an operand of the program.
-// PLAN: %state = tfl.variable {ethosu.plan =
+// PLAN: %state = npu.variable {ethosu.plan =
 // PLAN: ethosu.program({{.*}}%state
 func.func @accumulate(%x: tensor<2x8xi8>) -> tensor<2x8xi8> {
-  %state = tfl.variable : tensor<2x8x!quant.uniform<i8:f32, 0.5:-3>>
+  %state = npu.variable : tensor<2x8x!quant.uniform<i8:f32, 0.5:-3>>
   %old = npu.load(%state) : (tensor<2x8x!quant.uniform<i8:f32, 0.5:-3>>) -> tensor<2x8xi8>
   %new = npu.elementwise(%x, %old) <function = add> : (tensor<2x8xi8>, tensor<2x8xi8>) -> tensor<2x8xi8>
   npu.store(%state, %new) : (tensor<2x8x!quant.uniform<i8:f32, 0.5:-3>>, tensor<2x8xi8>) -> ()
@@ -23,7 +23,7 @@ func.func @accumulate(%x: tensor<2x8xi8>) -> tensor<2x8xi8> {
 
 // -----
 
-// With no store before its last reader, a variable is read where it lies.
+// With no store before its last reader, a variable is read where it lies. Any dialect's variable will do.
 // CHECK-LABEL: @delay
 // CHECK-NOT: npu.requantize
 // CHECK: function = max

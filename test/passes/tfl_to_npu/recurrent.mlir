@@ -2,6 +2,7 @@
 
 // One convolution takes both steps' inputs, and each step has one more.
 // CHECK-LABEL: @two_steps
+// CHECK-COUNT-2: npu.variable
 // CHECK: npu.conv2d{{.*}} zero_point = -3, {{.*}} -> tensor<1x1x2x8xi16>
 // CHECK: npu.conv2d{{.*}} zero_point = 2, {{.*}} -> tensor<1x1x1x8xi16>
 // CHECK: function = add, {{.*}}curve = sigmoid, clamp = [11, 32757]{{.*}} -> tensor<1x1x1x6xi16>
