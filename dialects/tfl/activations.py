@@ -10,6 +10,7 @@ from ..constraints import constraint, mismatch
 from ..quant import quantisation_of
 from ..tensors import element_of
 from . import rules
+from .accessors import Option
 from .base import OperatorOp, ShapeKeepingOp
 from .elementwise import exponent_of, requantise_range, scale_ratio
 from .rules import I8, I16, I32, U8
@@ -25,51 +26,66 @@ class UnaryOp(ShapeKeepingOp):
 
 
 class ClampOp(UnaryOp):
+    """The input, limited to a `RANGE` of real values."""
+
     RANGE: ClassVar[tuple[float, float | None]]
     SUPPORT = (*rules.feature_map_support(), *_RESCALING)
 
 
 class ReluOp(ClampOp):
+    """`max(x, 0)`."""
+
     name = "tfl.relu"
     RANGE = (0.0, None)
 
 
 class Relu6Op(ClampOp):
+    """`x`, limited to 0..6."""
+
     name = "tfl.relu6"
     RANGE = (0.0, 6.0)
 
 
 class ReluN1To1Op(ClampOp):
+    """`x`, limited to -1..1."""
+
     name = "tfl.relu_n1_to_1"
     RANGE = (-1.0, 1.0)
     SUPPORT = (*rules.feature_map_support(I8, U8), requantise_range)
 
 
 class Relu0To1Op(ClampOp):
+    """`x`, limited to 0..1."""
+
     name = "tfl.relu_0_to_1"
     RANGE = (0.0, 1.0)
     SUPPORT = ReluN1To1Op.SUPPORT
 
 
 @constraint("The magnitude of alpha, times the input scale, is below 32768 times the output scale.")
-def alpha_range(op: OperatorOp) -> str | None:
-    ratio = abs(op.option("alpha")) * scale_ratio(op)
+def alpha_range(op: "LeakyReluOp") -> str | None:
+    ratio = abs(op.alpha) * scale_ratio(op)
     return rules.ratio_fault("alpha's magnitude times the input scale, over the output scale,", ratio, 32768)
 
 
 class LeakyReluOp(UnaryOp):
+    """`x` where it is not negative, and `alpha * x` elsewhere."""
+
     name = "tfl.leaky_relu"
+    alpha = Option[float]()
     OPTIONS = "LeakyReluOptions"
     SUPPORT = (*rules.feature_map_support(), *_RESCALING, alpha_range)
 
 
 class AbsOp(UnaryOp):
+    """The magnitude of `x`."""
+
     name = "tfl.abs"
     SUPPORT = (*rules.feature_map_support(I8, I16), *_RESCALING)
 
 
 class NegOp(UnaryOp):
-    """As in the reference kernel, it negates the stored integers whatever their quantisation."""
+    """`-x`. As in the reference kernel, it negates the stored integers whatever their quantisation."""
 
     name = "tfl.neg"
     SUPPORT = (rules.types(I8, I16, I32), rules.not_empty)
@@ -87,6 +103,8 @@ def hard_swish_scales(op: OperatorOp) -> str | None:
 
 
 class HardSwishOp(UnaryOp):
+    """`x * relu6(x + 3) / 6`."""
+
     name = "tfl.hard_swish"
     SUPPORT = (*rules.feature_map_support(I8, U8), hard_swish_scales)
 
@@ -134,6 +152,8 @@ class CurveOp(SampledOp):
 
 
 class TanhOp(CurveOp):
+    """The hyperbolic tangent of `x`."""
+
     name = "tfl.tanh"
 
     def function(self, values: Array) -> Array:
@@ -148,6 +168,8 @@ def logistic_scale(op: OperatorOp) -> str | None:
 
 
 class LogisticOp(CurveOp):
+    """`1 / (1 + exp(-x))`."""
+
     name = "tfl.logistic"
     SUPPORT = (*CurveOp.SUPPORT, logistic_scale)
 
@@ -156,6 +178,8 @@ class LogisticOp(CurveOp):
 
 
 class ExpOp(SampledOp):
+    """`e` to the power of `x`."""
+
     name = "tfl.exp"
 
     def function(self, values: Array) -> Array:
@@ -163,6 +187,8 @@ class ExpOp(SampledOp):
 
 
 class LogOp(SampledOp):
+    """The natural logarithm of `x`."""
+
     name = "tfl.log"
 
     def function(self, values: Array) -> Array:
@@ -171,7 +197,7 @@ class LogOp(SampledOp):
 
 
 class RsqrtOp(SampledOp):
-    """The reference kernel refuses a negative input. Here it gives the largest value, as 0 does."""
+    """`1 / sqrt(x)`. The reference kernel refuses a negative input. Here it gives the largest value, as 0 does."""
 
     name = "tfl.rsqrt"
 
@@ -187,7 +213,7 @@ class ProbedOp(SampledOp):
 
 
 class SqrtOp(ProbedOp):
-    """The reference kernel truncates, and refuses a negative input. Here that gives 0."""
+    """The square root of `x`. The reference kernel truncates, and refuses a negative input. Here that gives 0."""
 
     name = "tfl.sqrt"
     LOWEST_INPUT = 0
@@ -200,6 +226,8 @@ class SqrtOp(ProbedOp):
 
 
 class EluOp(SampledOp):
+    """`x` where it is not negative, and `exp(x) - 1` elsewhere."""
+
     name = "tfl.elu"
     SUPPORT = (*rules.feature_map_support(I8), table_range)
 
@@ -208,12 +236,15 @@ class EluOp(SampledOp):
 
 
 class GeluOp(ProbedOp):
+    """`x` times the normal distribution's cumulative value at `x`, or with `approximate` its form with a tanh."""
+
     name = "tfl.gelu"
+    approximate = Option[bool]()
     OPTIONS = "GeluOptions"
     SUPPORT = (*rules.feature_map_support(), rules.symmetric_int16, table_range)
 
     def function(self, values: Array) -> Array:
-        if self.option("approximate"):
+        if self.approximate:
             cubic = values + np.float32(0.044715) * values * values * values
             return values / 2 * (1 + single(np.tanh, np.float32(math.sqrt(2 / math.pi)) * cubic))
         return values / 2 * single(np.vectorize(math.erfc), values * np.float32(-math.sqrt(0.5)))

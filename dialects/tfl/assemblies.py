@@ -9,10 +9,10 @@ from ...hardware.arithmetic import Array
 from ..constraints import constraint, mismatch, outside
 from ..npu.strided import Strided
 from ..quant import optional_quantisation_of
-from ..records import MANY
 from ..tensors import MAX_TENSOR_BYTES, Dims, dtype_of, format_shape, optional_element_of, shape_of, size_of
 from . import rules
-from .base import constant_value, required_constant, why_not_constant
+from .accessors import Operand, OperandList, Option, OptionalOperand
+from .base import FusedOp, constant_value, integers_in, required_constant, why_not_constant
 from .copy_cost import faster_than_cpu, kernels_for, progressions_in, run_length
 from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
@@ -28,11 +28,14 @@ def scale_and_zero_point(value: SSAValue) -> tuple[float, int]:
 
 
 class JoinOp(ShapedOp):
-    OPERANDS = (1, MANY)
+    """Its operands, side by side along an axis."""
+
+    parts = OperandList(0)
+    stated_axis = Option[int]("axis")
 
     @property
     def sources(self) -> tuple[SSAValue, ...]:
-        return self.inputs
+        return self.parts
 
     @property
     def axis(self) -> int:
@@ -46,7 +49,8 @@ class JoinOp(ShapedOp):
         return False
 
     def derive_shapes(self) -> list[Dims]:
-        axis, shapes = self.axis, self.part_shapes()
+        axis = self.axis
+        shapes = self.part_shapes()
         for part, shape in zip(self.sources, shapes, strict=True):
             if len(shape) != len(shapes[0]) or replaced(shape, axis) != replaced(shapes[0], axis):
                 parts = f"{format_shape(shape_of(self.input))} and {format_shape(shape_of(part))}"
@@ -56,8 +60,7 @@ class JoinOp(ShapedOp):
 
 @constraint("A concatenation has no fused activation, which neither LiteRT nor TFLite Micro runs.")
 def no_activation(op: "ConcatenationOp") -> str | None:
-    activation = rules.activation_of(op)
-    return None if activation == "NONE" else f"the fused activation is {activation}, not NONE"
+    return None if op.activation == "NONE" else f"the fused activation is {op.activation}, not NONE"
 
 
 @constraint(
@@ -79,7 +82,9 @@ def part_quantisation(op: "ConcatenationOp") -> str | None:
     return None
 
 
-class ConcatenationOp(JoinOp):
+class ConcatenationOp(JoinOp, FusedOp):
+    """The parts, joined along an axis that they have."""
+
     name = "tfl.concatenation"
     OPTIONS = "ConcatenationOptions"
     CONSTRAINTS = (
@@ -91,7 +96,7 @@ class ConcatenationOp(JoinOp):
 
     @property
     def axis(self) -> int:
-        return axis_within(self.option("axis"), len(shape_of(self.input)) or 1)
+        return axis_within(self.stated_axis, len(shape_of(self.input)) or 1)
 
     def part_shapes(self) -> list[Dims]:
         return [shape_of(part) or (1,) for part in self.sources]
@@ -101,6 +106,8 @@ class ConcatenationOp(JoinOp):
 
 
 class PackOp(JoinOp):
+    """The parts, stacked along a new axis."""
+
     name = "tfl.pack"
     OPTIONS = "PackOptions"
     CONSTRAINTS = (shape_rule("PackShapes", "The operands share a shape, and the result has a new axis across them."),)
@@ -108,16 +115,16 @@ class PackOp(JoinOp):
 
     @property
     def axis(self) -> int:
-        return axis_within(self.option("axis"), len(shape_of(self.input)) + 1)
+        return axis_within(self.stated_axis, len(shape_of(self.input)) + 1)
 
     def part_shapes(self) -> list[Dims]:
         axis = self.axis
         return [(*shape[:axis], 1, *shape[axis:]) for shape in map(shape_of, self.sources)]
 
 
-def _margins(op: ShapedOp, index: int, what: str, rank: int) -> tuple[list[int], list[int]]:
+def _margins(operand: SSAValue, what: str, rank: int) -> tuple[list[int], list[int]]:
     """What lies before and after each axis."""
-    amounts = op.integers(index, what, 2 * rank)
+    amounts = integers_in(operand, what, 2 * rank)
     require(outside(what, amounts, 0, MAX_TENSOR_BYTES))
     return amounts[::2], amounts[1::2]
 
@@ -128,7 +135,7 @@ def _zero_of(result: SSAValue) -> int:
 
 @constraint("The padding is the result's zero point or one constant, and a value of the result's type.")
 def padding_value(op: "PadOp | SpaceToBatchOp") -> str | None:
-    if isinstance(op, PadOp) and (operand := op.optional_input(2)) is not None:
+    if isinstance(op, PadOp) and (operand := op.constant_value) is not None:
         if constant_value(operand) is None:
             return f"the padding value {why_not_constant(operand)}"
         if size_of(operand) == 1 and dtype_of(operand) == dtype_of(op.result):
@@ -139,59 +146,68 @@ def padding_value(op: "PadOp | SpaceToBatchOp") -> str | None:
 
 
 class _PaddingOp(ShapedOp):
+    paddings = Operand(1)
     CONSTRAINTS = (shape_rule("PadShapes", "Each axis has two paddings, not negative, which the result grows by."),)
 
     def margins(self) -> tuple[list[int], list[int]]:
-        return _margins(self, 1, "paddings", len(shape_of(self.source)))
+        return _margins(self.paddings, "paddings", len(shape_of(self.input)))
 
     def derive_shapes(self) -> list[Dims]:
-        return [tuple(map(sum, zip(shape_of(self.source), *self.margins(), strict=True)))]
+        return [tuple(map(sum, zip(shape_of(self.input), *self.margins(), strict=True)))]
 
 
 class PadOp(_PaddingOp):
+    """The input, with a border of the zero point, or of `constant_value` if it is given."""
+
     name = "tfl.pad"
-    OPERANDS = (2, 3)
+    constant_value = OptionalOperand(2)
     SUPPORT = (*copy_support(), padding_value)
 
     @property
     def padding(self) -> int:
-        operand = self.optional_input(2)
+        operand = self.constant_value
         return _zero_of(self.result) if operand is None else required_constant(operand).item()
 
 
 class PadV2Op(PadOp):
+    """PAD, under the name that converters use when they give the border's value."""
+
     name = "tfl.padv2"
 
 
 @constraint("The mode is REFLECT or SYMMETRIC, and no padding is wider than what it mirrors.")
 def mirror_reach(op: "MirrorPadOp") -> str | None:
-    for extent, *amounts in zip(shape_of(op.source), *op.margins(), strict=True):
+    for extent, *amounts in zip(shape_of(op.input), *op.margins(), strict=True):
         if fault := outside("a padding", amounts, 0, extent - op.skipped):
             return fault
-    return outside("a mode", op.option("mode"), 0, 1)
+    return outside("a mode", op.mode, 0, 1)
 
 
 class MirrorPadOp(_PaddingOp):
+    """The input, with a border that mirrors it at each edge."""
+
     name = "tfl.mirror_pad"
-    OPERANDS = (2, 2)
+    mode = Option[int]()
     OPTIONS = "MirrorPadOptions"
     SUPPORT = (*copy_support(), mirror_reach)
 
     @property
     def skipped(self) -> int:
         """REFLECT, which is mode 0, leaves the edge itself out of the mirror image."""
-        return int(self.option("mode") == 0)
+        return int(self.mode == 0)
 
 
 class TileOp(ShapedOp):
+    """The input, repeated along each axis."""
+
     name = "tfl.tile"
-    OPERANDS = (2, 2)
+    multiples = Operand(1)
     CONSTRAINTS = (shape_rule("TileShapes", "Each axis has a multiple, and the result is that many times as long."),)
     SUPPORT = copy_support()
 
     def derive_shapes(self) -> list[Dims]:
-        shape = shape_of(self.source)
-        multiples = self.integers(1, "multiples", len(shape))
+        shape = shape_of(self.input)
+        multiples = integers_in(self.multiples, "multiples", len(shape))
         require(outside("a multiple", multiples, 0, MAX_TENSOR_BYTES))
         return [tuple(extent * multiple for extent, multiple in zip(shape, multiples, strict=True))]
 
@@ -204,20 +220,22 @@ def _batch_block_estimate(op: "BatchBlockOp") -> tuple[int, int]:
 class BatchBlockOp(ShapedOp):
     """Moves the positions within blocks, along the axes after the first, to or from the batch."""
 
-    OPERANDS = (3, 3)
+    block_shape = Operand(1)
+    margin_pairs = Operand(2)
+    """For each axis with blocks, what is padded or cropped before and after it."""
     SUPPORT = (*copy_support(), faster_than_cpu(_batch_block_estimate))
 
     def blocks(self) -> list[int]:
-        blocks = self.integers(1, "block shape")
-        require(outside("a count of block sizes", len(blocks), 1, len(shape_of(self.source)) - 1))
+        blocks = integers_in(self.block_shape, "block shape")
+        require(outside("a count of block sizes", len(blocks), 1, len(shape_of(self.input)) - 1))
         require(outside("a block size", blocks, 1, MAX_TENSOR_BYTES))
         return blocks
 
     def margins(self) -> tuple[list[int], list[int]]:
         """The paddings or crops of every axis."""
         count = len(self.blocks())
-        before, after = _margins(self, 2, "margins", count)
-        rest = [0] * (len(shape_of(self.source)) - count - 1)
+        before, after = _margins(self.margin_pairs, "margins", count)
+        rest = [0] * (len(shape_of(self.input)) - count - 1)
         return [0, *before, *rest], [0, *after, *rest]
 
     def rearrangement(self) -> Strided:
@@ -226,6 +244,8 @@ class BatchBlockOp(ShapedOp):
 
 
 class SpaceToBatchOp(BatchBlockOp):
+    """The padded input, with each position within a block as an image of its own in the batch."""
+
     name = "tfl.space_to_batch_nd"
     CONSTRAINTS = (shape_rule("SpaceToBatchShapes", "Whole blocks of the padded input become the result's batch."),)
     SUPPORT = (*BatchBlockOp.SUPPORT, padding_value, rules.symmetric_int16)
@@ -235,29 +255,34 @@ class SpaceToBatchOp(BatchBlockOp):
         return _zero_of(self.result)
 
     def derive_shapes(self) -> list[Dims]:
-        shape = list(map(sum, zip(shape_of(self.source), *self.margins(), strict=True)))
+        shape = list(map(sum, zip(shape_of(self.input), *self.margins(), strict=True)))
         for axis, block in enumerate(self.blocks(), 1):
             if shape[axis] % block:
                 require(f"the block size {block} does not divide the padded extent {shape[axis]}")
-            shape[0], shape[axis] = shape[0] * block, shape[axis] // block
+            shape[0] *= block
+            shape[axis] //= block
         return [tuple(shape)]
 
     def rearrangement(self) -> Strided:
-        blocks, (_, *extents) = self.blocks(), self.derive_shapes()[0]
+        blocks = self.blocks()
+        _, *extents = self.derive_shapes()[0]
         pairs = [n for pair in zip(extents, blocks, strict=False) for n in pair]
-        split = Strided.dense((shape_of(self.source)[0], *pairs, math.prod(extents[len(blocks) :])))
+        split = Strided.dense((shape_of(self.input)[0], *pairs, math.prod(extents[len(blocks) :])))
         return split.transposed((*range(2, len(pairs) + 1, 2), 0, *range(1, len(pairs) + 2, 2)))
 
 
 class BatchToSpaceOp(BatchBlockOp):
+    """The inverse of SPACE_TO_BATCH_ND: images of the batch interleave into blocks, which are then cropped."""
+
     name = "tfl.batch_to_space_nd"
     CONSTRAINTS = (shape_rule("BatchToSpaceShapes", "The batch becomes whole blocks of the result, less the crops."),)
 
     def uncropped_shape(self) -> Dims:
-        shape = list(shape_of(self.source))
+        shape = list(shape_of(self.input))
         for axis, block in enumerate(self.blocks(), 1):
-            require(f"the blocks do not divide a batch of {shape_of(self.source)[0]}" if shape[0] % block else None)
-            shape[0], shape[axis] = shape[0] // block, shape[axis] * block
+            require(f"the blocks do not divide a batch of {shape_of(self.input)[0]}" if shape[0] % block else None)
+            shape[0] //= block
+            shape[axis] *= block
         return tuple(shape)
 
     def derive_shapes(self) -> list[Dims]:
@@ -268,7 +293,8 @@ class BatchToSpaceOp(BatchBlockOp):
         return [shape]
 
     def rearrangement(self) -> Strided:
-        blocks, (_, *extents) = self.blocks(), shape_of(self.source)
+        blocks = self.blocks()
+        _, *extents = shape_of(self.input)
         count = len(blocks)
         split = Strided.dense((*blocks, self.uncropped_shape()[0], *extents[:count], math.prod(extents[count:])))
         pairs = [axis for block in range(count) for axis in (count + 1 + block, block)]
@@ -277,9 +303,9 @@ class BatchToSpaceOp(BatchBlockOp):
 
 @constraint("The indices are constant integers within the axis.", blocking=True)
 def gather_indices(op: "GatherOp") -> str | None:
-    indices = constant_value(op.operands[1])
+    indices = constant_value(op.indices)
     if indices is None:
-        return f"the indices operand {why_not_constant(op.operands[1])}"
+        return f"the indices operand {why_not_constant(op.indices)}"
     if indices.dtype.kind != "i":
         return f"the indices are {indices.dtype}, not signed integers"
     return outside("an index", (int(indices.min()), int(indices.max())), 0, op.extents()[2] - 1)
@@ -290,8 +316,12 @@ def _gather_estimate(op: "GatherOp") -> tuple[int, int]:
 
 
 class GatherOp(ShapedOp):
+    """The slices of the input that the indices name along an axis."""
+
     name = "tfl.gather"
-    OPERANDS = (2, 2)
+    indices = Operand(1)
+    stated_axis = Option[int]("axis")
+    batch_dims = Option[int]()
     OPTIONS = "GatherOptions"
     CONSTRAINTS = (
         shape_rule("GatherShapes", "The indices' shape, after the batch axes that both share, replaces the axis."),
@@ -300,8 +330,10 @@ class GatherOp(ShapedOp):
 
     def _axes(self) -> tuple[int, int]:
         """How many batch axes there are, and the axis that is indexed."""
-        shape, indices = map(shape_of, self.operands[:2])
-        axis, batch_axes = axis_within(self.option("axis"), len(shape)), self.option("batch_dims")
+        shape = shape_of(self.input)
+        indices = shape_of(self.indices)
+        axis = axis_within(self.stated_axis, len(shape))
+        batch_axes = self.batch_dims
         batch_axes += len(indices) if batch_axes < 0 else 0
         require(outside("a count of batch axes", batch_axes, 0, min(axis, len(indices))))
         require(mismatch("a batch of", format_shape(shape[:batch_axes]), format_shape(indices[:batch_axes])))
@@ -309,11 +341,12 @@ class GatherOp(ShapedOp):
 
     def derive_shapes(self) -> list[Dims]:
         batch_axes, axis = self._axes()
-        return [replaced(shape_of(self.source), axis, *shape_of(self.operands[1])[batch_axes:])]
+        return [replaced(shape_of(self.input), axis, *shape_of(self.indices)[batch_axes:])]
 
     def extents(self) -> tuple[int, int, int, int]:
         """The input as its batch, what lies before the axis, the axis, and what lies after it."""
-        (batch_axes, axis), shape = self._axes(), shape_of(self.source)
+        batch_axes, axis = self._axes()
+        shape = shape_of(self.input)
         return (
             math.prod(shape[:batch_axes]),
             math.prod(shape[batch_axes:axis]),
@@ -324,7 +357,7 @@ class GatherOp(ShapedOp):
     def flat_indices(self) -> Array:
         """The indices into the batch and the axis taken as one."""
         batch, _, extent, _ = self.extents()
-        return (required_constant(self.operands[1]).reshape(batch, -1) + np.arange(batch)[:, None] * extent).ravel()
+        return (required_constant(self.indices).reshape(batch, -1) + np.arange(batch)[:, None] * extent).ravel()
 
 
 OPS = (ConcatenationOp, PackOp, PadOp, PadV2Op, MirrorPadOp, TileOp, SpaceToBatchOp, BatchToSpaceOp, GatherOp)

@@ -12,8 +12,9 @@ from ...hardware.arithmetic import Array
 from ...hardware.packed import Packed
 from ..constraints import Constraint, ConstraintError, Violation, constraint, enforce, mismatch, violations
 from ..effects import HoldsState
-from ..records import RecordAttr, RecordOp, signature
+from ..records import MANY, RecordAttr, RecordOp, signature
 from ..tensors import Dims, bytes_of, dtype_of, element_type_of, is_tensor, shape_of
+from .accessors import EnumOption, Operand, OperandList, OptionalOperand, Positional
 from .effects import OperatorEffects
 from .model import label_of
 from .open_shapes import NoShapeRuleError, NotConstantError, open_axes, require
@@ -55,9 +56,12 @@ def required_tensors(op: "OperatorOp") -> str | None:
 class OperatorOp(RecordOp[Operator]):
     """A TFLite operator. A subclass `tfl.some_name` models the builtin SOME_NAME.
 
-    `CONSTRAINTS` are its semantic rules, which always hold. `SUPPORT` are the rules for running on the NPU.
+    Its accessors name its operands and options. `CONSTRAINTS` are its semantic rules, which always hold. `SUPPORT`
+    are the rules under which its lowering is exact.
     """
 
+    input: Operand = Operand(0)  # pyright: ignore[reportIncompatibleMethodOverride]
+    """The tensor that it works on. A few operators have it after a parameter."""
     RECORD = OperatorAttr
     OPERANDS = (1, 1)
     OPTIONAL: ClassVar[tuple[int, ...]] = ()
@@ -65,6 +69,25 @@ class OperatorOp(RecordOp[Operator]):
     OPTIONS: ClassVar[str | None] = None
     SUPPORT: ClassVar[tuple[Constraint[Any], ...]] = ()
     traits = traits_def(OperatorEffects())
+
+    def __init_subclass__(cls) -> None:
+        """The count of operands follows from their accessors, unless the class states it."""
+        super().__init_subclass__()
+        if "OPERANDS" in vars(cls) or not any(isinstance(field, Positional) for field in vars(cls).values()):
+            return
+        operands = cls.declared_operands()
+        fewest = sum(not isinstance(operand, OptionalOperand) for operand in operands)
+        most = MANY if isinstance(operands[-1], OperandList) else len(operands)
+        cls.OPERANDS = (fewest, most)  # pyright: ignore[reportConstantRedefinition]
+
+    @classmethod
+    def declared_operands(cls) -> list[Positional[object]]:
+        """In order. Of two accessors for one operand, that of the more derived class counts."""
+        fields: list[object] = [field for base in reversed(cls.__mro__) for field in vars(base).values()]
+        by_index = {
+            field.index: field for field in fields if isinstance(field, Operand | OptionalOperand | OperandList)
+        }
+        return [by_index[index] for index in sorted(by_index)]
 
     @property
     def code(self) -> str:
@@ -88,15 +111,6 @@ class OperatorOp(RecordOp[Operator]):
         assert self.OPTIONS is not None
         options = self.parameters.options
         return (options if options and options.kind == self.OPTIONS else Table(self.OPTIONS)).get(key)
-
-    def integers(self, index: int, what: str, count: int | None = None) -> list[int]:
-        """The values of a parameter operand."""
-        array = constant_value(self.optional_input(index))
-        if array is None:
-            raise NotConstantError(f"the {what} operand {why_not_constant(self.optional_input(index))}")
-        require(None if array.dtype.kind in "iu" else f"the {what} operand holds {array.dtype}, not integers")
-        require(None if count is None else mismatch(f"the {what} operand to have a size of", count, array.size))
-        return array.ravel().tolist()
 
     def derive_shapes(self) -> list[Dims]:
         """The results' shapes, whatever is stored.
@@ -122,6 +136,12 @@ class OperatorOp(RecordOp[Operator]):
             raise ConstraintError(self, found)
         if is_on_npu:
             enforce(self, self.SUPPORT)
+
+
+class FusedOp(OperatorOp):
+    """An operator that ends in an activation function."""
+
+    activation = EnumOption("fused_activation_function", "ActivationFunctionType")
 
 
 class ShapeKeepingOp(OperatorOp):
@@ -162,6 +182,8 @@ def buffer_size(op: "ConstantOp") -> str | None:
 
 
 class ConstantOp(RecordOp[Constant]):
+    """A tensor whose data is stored in the model."""
+
     name = "tfl.constant"
     RECORD = ConstantAttr
     CONSTRAINTS = (buffer_size,)
@@ -177,13 +199,23 @@ def constant_value(value: SSAValue | None) -> Array | None:
 
 def why_not_constant(value: SSAValue | None) -> str:
     """What to say, after its subject, of an operand that has no `constant_value`."""
-    if value is None:
+    if value is None or not is_tensor(value):
         return "is missing"
     if not isinstance(value.owner, ConstantOp):
         return "is not a constant, as its values are known only when the model runs"
     if is_sparse(value):
         return "is a sparse constant, not a dense one"
     return f"is a constant of {type_name(value)}, whose values cannot be read here"
+
+
+def integers_in(operand: SSAValue | None, what: str, count: int | None = None) -> list[int]:
+    """The values of a parameter operand, which messages call `what`. Raises as `derive_shapes` does."""
+    array = constant_value(operand)
+    if array is None:
+        raise NotConstantError(f"the {what} operand {why_not_constant(operand)}")
+    require(None if array.dtype.kind in "iu" else f"the {what} operand holds {array.dtype}, not integers")
+    require(None if count is None else mismatch(f"the {what} operand to have a size of", count, array.size))
+    return array.ravel().tolist()
 
 
 def type_name(value: SSAValue) -> str:

@@ -8,11 +8,33 @@ from ..constraints import constraint
 from ..quant import optional_quantisation_of, quantisation_of
 from ..tensors import Dims, broadcast_shape, element_of, format_shape, optional_element_of, shape_of
 from . import rules
-from .base import OperatorOp, ShapeKeepingOp
+from .accessors import Operand, Option
+from .base import FusedOp, OperatorOp, ShapeKeepingOp
 from .open_shapes import common_shape
 from .rules import I8, I16, I32, U8
 
-_BOTH = (0, 1)
+
+@constraint("The operands broadcast to the result's shape.")
+def broadcast(op: OperatorOp) -> str | None:
+    shapes = [shape_of(operand) for operand in op.operands]
+    expected = broadcast_shape(*shapes)
+    if expected is None:
+        return f"the operands are {format_shape(shapes[0])} and {format_shape(shapes[1])}, which do not broadcast"
+    return rules.shape_mismatch("a result of", expected, op.result)
+
+
+class BinaryOp(OperatorOp):
+    """A function of one element of each of two operands, which broadcast."""
+
+    lhs = Operand(0)
+    rhs = Operand(1)
+    CONSTRAINTS = (broadcast,)
+
+    def derive_shapes(self) -> list[Dims]:
+        return [common_shape(shape_of(self.lhs), shape_of(self.rhs))]
+
+
+_BOTH = (BinaryOp.lhs, BinaryOp.rhs)
 
 
 def scale_ratio(op: OperatorOp) -> float:
@@ -28,15 +50,6 @@ def exponent_of(value: SSAValue) -> int | None:
     return round(exponent) if abs(exponent - round(exponent)) < 1e-3 else None
 
 
-@constraint("The operands broadcast to the result's shape.")
-def broadcast(op: OperatorOp) -> str | None:
-    shapes = [shape_of(operand) for operand in op.operands]
-    expected = broadcast_shape(*shapes)
-    if expected is None:
-        return f"the operands are {format_shape(shapes[0])} and {format_shape(shapes[1])}, which do not broadcast"
-    return rules.shape_mismatch("a result of", expected, op.result)
-
-
 @constraint("The larger input scale is below 2^19 times the output scale, or 2^14 times for 16 bits.")
 def sum_scale_range(op: OperatorOp) -> str | None:
     ratio = max(quantisation_of(operand).scale for operand in op.operands) / quantisation_of(op.result).scale
@@ -50,15 +63,15 @@ def sum_shift_range(op: "SumOp") -> str | None:
     return f"an operand is shifted by {shift} bits, which is more than 15" if shift > 15 else None
 
 
-def _product_ratio(op: OperatorOp) -> float:
-    return rules.over_scale(quantisation_of(op.input).scale * quantisation_of(op.operands[1]).scale, op.result)
+def _product_ratio(op: BinaryOp) -> float:
+    return rules.over_scale(quantisation_of(op.lhs).scale * quantisation_of(op.rhs).scale, op.result)
 
 
 @constraint(
     "The product of the input scales is below 2^30 times the output scale. "
     "Beyond that, the reference's left shift depends on the processor."
 )
-def product_scale_range(op: OperatorOp) -> str | None:
+def product_scale_range(op: BinaryOp) -> str | None:
     return rules.ratio_fault("the product of the input scales over the output scale", _product_ratio(op), 1 << 30)
 
 
@@ -75,20 +88,15 @@ def _arithmetic_support(quantised: rules.Rule) -> tuple[rules.Rule, ...]:
 _QUANTISED_TERMS = rules.loosely_quantised(_BOTH, is_constant=lambda _: False)
 
 
-class BinaryOp(OperatorOp):
-    OPERANDS = (2, 2)
-    CONSTRAINTS = (broadcast,)
+class SumOp(BinaryOp, FusedOp):
+    """A sum or a difference."""
 
-    def derive_shapes(self) -> list[Dims]:
-        return [common_shape(*map(shape_of, self.operands))]
-
-
-class SumOp(BinaryOp):
+    pot_scale_int16 = Option[bool]()
     SUPPORT = (*_arithmetic_support(_QUANTISED_TERMS), rules.unless_32_bits(sum_scale_range), sum_shift_range)
 
     def power_of_two_shifts(self) -> tuple[int, int] | None:
         """Each operand's right shift, if the reference kernel takes its power-of-two form."""
-        if element_of(self.input) is not I16 or self.parameters.options is None or not self.option("pot_scale_int16"):
+        if element_of(self.input) is not I16 or self.parameters.options is None or not self.pot_scale_int16:
             return None
         first, second, result = map(exponent_of, (*self.operands, self.result))
         if first is None or second is None or result is None or max(first, second) != result:
@@ -97,16 +105,22 @@ class SumOp(BinaryOp):
 
 
 class AddOp(SumOp):
+    """`lhs + rhs`."""
+
     name = "tfl.add"
     OPTIONS = "AddOptions"
 
 
 class SubOp(SumOp):
+    """`lhs - rhs`."""
+
     name = "tfl.sub"
     OPTIONS = "SubOptions"
 
 
-class MulOp(BinaryOp):
+class MulOp(BinaryOp, FusedOp):
+    """`lhs * rhs`."""
+
     name = "tfl.mul"
     OPTIONS = "MulOptions"
     SUPPORT = (
@@ -117,13 +131,18 @@ class MulOp(BinaryOp):
 
 
 class MinimumOp(BinaryOp):
-    """As in the reference kernel, it compares the stored integers whatever their quantisation."""
+    """The smaller of `lhs` and `rhs`.
+
+    As in the reference kernel, it compares the stored integers whatever their quantisation.
+    """
 
     name = "tfl.minimum"
     SUPPORT = (rules.types(I8, U8, I16, I32, operands=_BOTH), rules.not_empty)
 
 
 class MaximumOp(BinaryOp):
+    """The larger of `lhs` and `rhs`, compared as MINIMUM does."""
+
     name = "tfl.maximum"
     SUPPORT = MinimumOp.SUPPORT
 
@@ -137,7 +156,7 @@ def square_scale_range(op: OperatorOp) -> str | None:
 
 
 class SquaredDifferenceOp(BinaryOp):
-    """LiteRT has no i16 kernel, so there the reference is TFLite Micro."""
+    """The square of `lhs - rhs`. LiteRT has no i16 kernel, so there the reference is TFLite Micro."""
 
     name = "tfl.squared_difference"
     SUPPORT = (
@@ -156,19 +175,24 @@ def requantise_range(op: OperatorOp) -> str | None:
 
 
 @constraint("Alpha has the input's type, or is i8 for an i16 input.", blocking=True)
-def slope_type(op: OperatorOp) -> str | None:
+def slope_type(op: "PreluOp") -> str | None:
     expected = U8 if element_of(op.input) is U8 else I8
-    alpha = op.operands[1]
-    return None if optional_element_of(alpha) is expected else f"alpha is {rules.type_name(alpha)}, not {expected}"
+    if optional_element_of(op.alpha) is expected:
+        return None
+    return f"alpha is {rules.type_name(op.alpha)}, not {expected}"
 
 
 @constraint("The product of the input's and alpha's scales is below 256 times the output scale.")
-def slope_scale_range(op: OperatorOp) -> str | None:
+def slope_scale_range(op: "PreluOp") -> str | None:
     return rules.ratio_fault("the input scale times alpha's, over the output scale,", _product_ratio(op), 256)
 
 
 class PreluOp(BinaryOp):
+    """The input where it is not negative, and its product with `alpha` elsewhere."""
+
     name = "tfl.prelu"
+    input = Operand(0)
+    alpha = Operand(1)
     SUPPORT = (
         rules.types(I8, U8, I16),
         slope_type,
@@ -185,7 +209,8 @@ class PreluOp(BinaryOp):
     "and i32 becomes i8 or i16."
 )
 def requantise_pair(op: OperatorOp) -> str | None:
-    source, result = element_of(op.input), element_of(op.result)
+    source = element_of(op.input)
+    result = element_of(op.result)
     if (result is U8 and source.bits > 8) or (result is I32 and source is not I16):
         return f"the reference has no kernel from an input of {source} to a result of {result}"
     return rules.symmetric_int16.check(op) if source is result else None
@@ -200,6 +225,8 @@ def symmetric_int32(op: OperatorOp) -> str | None:
 
 
 class QuantizeOp(ShapeKeepingOp):
+    """The input's real values, rounded to the result's scale and zero point."""
+
     name = "tfl.quantize"
     CONSTRAINTS = (rules.same_shape,)
     SUPPORT = (

@@ -96,5 +96,5 @@ class GenericOp(OperatorOp):
         if self.code in _REDUCING and shapes:
             options = self.parameters.options
             keeps_axes = options is not None and options.kind == "ReducerOptions" and options.get("keep_dims")
-            return [reduced_shape(self, keeps_axes)]
+            return [reduced_shape(self.input, self.optional_input(1), keeps_axes)]
         return super().derive_shapes()

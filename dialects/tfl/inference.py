@@ -1,7 +1,5 @@
 """Operators that move elements, and the rules that compare their stored shapes with the derived ones."""
 
-from typing import ClassVar
-
 from xdsl.ir import SSAValue
 
 from ..constraints import Constraint, constraint, mismatch, outside
@@ -21,16 +19,16 @@ def replaced(shape: Dims, axis: int, *extents: int) -> Dims:
 
 
 class ShapedOp(OperatorOp):
-    SOURCE: ClassVar[int] = 0
-    """The operand that holds the elements."""
+    """An operator whose stored result shapes are held to those that it derives."""
 
     @property
     def source(self) -> SSAValue:
-        return self.operands[self.SOURCE]
+        return self.input
 
     @property
     def sources(self) -> tuple[SSAValue, ...]:
-        return (self.source,)
+        """The operands that hold the elements."""
+        return (self.input,)
 
     def inferred_shapes(self) -> list[Dims] | None:
         """The shape of each result, or None if the operands do not settle it."""
@@ -82,6 +80,6 @@ def has_elements(op: ShapedOp) -> str | None:
     return rules.empty_fault(op, empty[0]) if empty else None
 
 
-def copy_support(operands: tuple[int, ...] | None = (0,)) -> tuple[rules.Rule, ...]:
+def copy_support(operands: rules.Operands = rules.FIRST) -> tuple[rules.Rule, ...]:
     """The start of the support rules of an operator that copies stored values, whatever their quantisation."""
     return rules.types(rules.I8, rules.U8, rules.I16, rules.I32, operands=operands), has_elements, static_shapes

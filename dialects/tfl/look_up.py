@@ -6,6 +6,7 @@ from ...hardware.operations import Scale
 from ..constraints import constraint, outside
 from ..tensors import dtype_of, optional_element_of, shape_of
 from . import rules
+from .accessors import Operand
 from .activations import UnaryOp
 from .base import OperatorOp, constant_value, required_constant
 from .rules import I8, I16, U8
@@ -17,8 +18,8 @@ RESCALE_SHIFTS = (17, 62)
 @constraint(
     "The input has 8 or 16 bits, and the table is a constant of the result's type with an entry for each input."
 )
-def table_operand(op: OperatorOp) -> str | None:
-    table = op.operands[1]
+def table_operand(op: "LookUpOp") -> str | None:
+    table = op.table
     element = optional_element_of(op.input)
     if element is None or element not in (I8, U8, I16):
         return f"the input is {rules.type_name(op.input)}"
@@ -37,7 +38,7 @@ class LookUpOp(UnaryOp):
     """Not a builtin: what a float island becomes. The table holds the stored result for each input, lowest first."""
 
     name = "tfl.look_up"
-    OPERANDS = (2, 2)
+    table = Operand(1)
     CONSTRAINTS = (rules.same_shape, table_operand)
     SUPPORT = (entry_type, rules.not_empty)
 
@@ -46,12 +47,12 @@ class LookUpOp(UnaryOp):
     "The input is i16, and the factor is a constant of two i32: "
     f"a positive multiplier, and a shift of {RESCALE_SHIFTS[0]} to {RESCALE_SHIFTS[1]}."
 )
-def factor_operand(op: OperatorOp) -> str | None:
+def factor_operand(op: "RescaleOp") -> str | None:
     if optional_element_of(op.input) is not I16:
         return f"the input is {rules.type_name(op.input)}"
-    factor = constant_value(op.operands[1])
+    factor = constant_value(op.factor)
     if factor is None or factor.shape != (2,) or factor.dtype != np.int32:
-        return f"the factor is {op.operands[1].type}"
+        return f"the factor is {op.factor.type}"
     multiplier, shift = factor.tolist()
     return outside("a shift", shift, *RESCALE_SHIFTS) if multiplier > 0 else f"the multiplier is {multiplier}"
 
@@ -63,13 +64,13 @@ class RescaleOp(UnaryOp):
     """
 
     name = "tfl.rescale"
-    OPERANDS = (2, 2)
+    factor = Operand(1)
     CONSTRAINTS = (rules.same_shape, factor_operand)
     SUPPORT = (rules.types(I8, U8, I16, mixed=True), rules.quantised(), rules.not_empty, rules.symmetric_int16)
 
     @property
     def scale(self) -> Scale:
-        return Scale(*required_constant(self.operands[1]).tolist())
+        return Scale(*required_constant(self.factor).tolist())
 
 
 OPS = (LookUpOp, RescaleOp)

@@ -1,22 +1,21 @@
 """Products of two matrices."""
 
-from xdsl.ir import SSAValue
-
 from ...hardware.operations import Element
 from ..constraints import constraint, outside
 from ..quant import quantisation_of
 from ..tensors import Dims, broadcast_shape, element_of, format_shape, shape_of
 from . import rules
-from .base import OperatorOp
+from .accessors import Operand, Option
 from .open_shapes import common_shape, ranked_shape
-from .windows import MAX_PRODUCTS, product_scale_fault, real_factor
+from .windows import MAX_PRODUCTS, ProductOp, product_scale_fault, real_factor
 
 
 @constraint("The operands have ranks of 2 to 5, a common depth and batches that broadcast, which give the result.")
 def matmul_shapes(op: "BatchMatMulOp") -> str | None:
     if fault := outside("a rank", [len(shape_of(operand)) for operand in op.operands], 2, 5):
         return fault
-    first, second = op.matrix_shape(0), op.matrix_shape(1)
+    first = op.matrix_shape(0)
+    second = op.matrix_shape(1)
     batch = broadcast_shape(first[:-2], second[:-2])
     operands = f"the operands are {format_shape(first)} and {format_shape(second)}"
     if batch is None:
@@ -53,10 +52,15 @@ def product_scale(op: "BatchMatMulOp") -> str | None:
     return fault or product_scale_fault(op, op.matrix_shape(0)[-1])
 
 
-class BatchMatMulOp(OperatorOp):
+class BatchMatMulOp(ProductOp):
+    """For each index of the batch axes, the matrix product of `lhs` and `rhs`, either of which may be transposed."""
+
     name = "tfl.batch_matmul"
+    lhs = Operand(0)
+    rhs = Operand(1)
+    adj_x = Option[bool]()
+    adj_y = Option[bool]()
     OPTIONS = "BatchMatMulOptions"
-    OPERANDS = (2, 2)
     CONSTRAINTS = (matmul_shapes,)
     SUPPORT = (
         rules.types(rules.I8, rules.I16, operands=None, mixed=True),
@@ -69,14 +73,10 @@ class BatchMatMulOp(OperatorOp):
         product_scale,
     )
 
-    @property
-    def weights(self) -> SSAValue:
-        return self.operands[1]
-
     def axis_order(self, index: int) -> list[int]:
         """The transposition that an operand's adjoint flag asks for."""
         *batch, rows, columns = range(len(shape_of(self.operands[index])))
-        return [*batch, columns, rows] if self.option(("adj_x", "adj_y")[index]) else [*batch, rows, columns]
+        return [*batch, columns, rows] if (self.adj_x, self.adj_y)[index] else [*batch, rows, columns]
 
     def matrix_shape(self, index: int) -> Dims:
         return tuple(shape_of(self.operands[index])[axis] for axis in self.axis_order(index))

@@ -5,6 +5,8 @@ import math
 from ..constraints import constraint, mismatch, outside
 from ..tensors import MAX_TENSOR_BYTES, Dims, shape_of, size_of
 from . import assemblies, rules, selection, views
+from .accessors import Operand, Option, OptionalOperand
+from .base import integers_in
 from .inference import (
     ShapedOp,
     axis_within,
@@ -34,59 +36,68 @@ def stored_size(op: ShapedOp) -> str | None:
 
 
 class ReshapeOp(ShapedOp):
-    """TFLite Micro goes by the result's stored shape and never reads the new shape, so no rule compares them."""
+    """The input's elements, in their order, under another shape.
+
+    TFLite Micro goes by the result's stored shape and never reads the new shape, so no rule compares them.
+    """
 
     name = "tfl.reshape"
-    OPERANDS = (1, 2)
+    shape = OptionalOperand(1)
+    new_shape = Option[tuple[int, ...] | None]()
     OPTIONS = "ReshapeOptions"
     CONSTRAINTS = (element_count, rules.same_type)
     SUPPORT = (rules.types(I8, U8, I16, I32), rules.not_empty, stored_size)
 
     def derive_shapes(self) -> list[Dims]:
-        operand = self.optional_input(1)
-        is_given = operand is not None and len(shape_of(operand)) == 1
-        shape: list[int] = self.integers(1, "shape") if is_given else list(self.option("new_shape") or ())
+        is_given = self.shape is not None and len(shape_of(self.shape)) == 1
+        shape = integers_in(self.shape, "shape") if is_given else list(self.new_shape or ())
         require(outside("an extent", shape, -1, MAX_TENSOR_BYTES) or outside("a count of -1", shape.count(-1), 0, 1))
-        rest = size_of(self.source) // max(abs(math.prod(shape)), 1)
+        rest = size_of(self.input) // max(abs(math.prod(shape)), 1)
         shape = [rest if extent < 0 else extent for extent in shape]
-        require(mismatch("a new shape with a size of", size_of(self.source), math.prod(shape)))
+        require(mismatch("a new shape with a size of", size_of(self.input), math.prod(shape)))
         return [tuple(shape)]
 
 
 class SqueezeOp(ShapedOp):
+    """The input without the given axes of extent 1, or without all of them."""
+
     name = "tfl.squeeze"
+    squeeze_dims = Option[tuple[int, ...] | None]()
     OPTIONS = "SqueezeOptions"
     CONSTRAINTS = (shape_rule("SqueezeShapes", "The result is the input without some axes of extent 1."),)
     SUPPORT = copy_support()
 
     def derive_shapes(self) -> list[Dims]:
-        shape = shape_of(self.source)
-        given: tuple[int, ...] = self.option("squeeze_dims") or ()
-        axes = {axis_within(axis, len(shape)) for axis in given}
+        shape = shape_of(self.input)
+        axes = {axis_within(axis, len(shape)) for axis in self.squeeze_dims or ()}
         require(outside("a squeezed extent", [shape[axis] for axis in axes], 1, 1))
         return [tuple(n for axis, n in enumerate(shape) if (axis not in axes if axes else n != 1))]
 
 
 class ExpandDimsOp(ShapedOp):
+    """The input with a new axis of extent 1."""
+
     name = "tfl.expand_dims"
-    OPERANDS = (2, 2)
+    axis = Operand(1)
     CONSTRAINTS = (shape_rule("ExpandDimsShapes", "The result is the input with one more axis, of extent 1."),)
     SUPPORT = ReshapeOp.SUPPORT
 
     def derive_shapes(self) -> list[Dims]:
-        shape = shape_of(self.source)
-        axis = axis_within(self.integers(1, "axis", 1)[0], len(shape) + 1)
+        shape = shape_of(self.input)
+        axis = axis_within(integers_in(self.axis, "axis", 1)[0], len(shape) + 1)
         return [(*shape[:axis], 1, *shape[axis:])]
 
 
 class CastOp(ShapedOp):
+    """Each stored value, converted to the type of the result as in C."""
+
     name = "tfl.cast"
     OPTIONS = "CastOptions"
     CONSTRAINTS = (shape_rule("CastShapes", "The result has the input's shape."),)
     SUPPORT = (rules.types(I8, U8, I16, I32, mixed=True), has_elements, static_shapes)
 
     def derive_shapes(self) -> list[Dims]:
-        return [shape_of(self.source)]
+        return [shape_of(self.input)]
 
 
 RESHAPES = (ReshapeOp, SqueezeOp, ExpandDimsOp)

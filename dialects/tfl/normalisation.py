@@ -3,7 +3,7 @@
 from ..constraints import constraint, outside
 from ..tensors import element_of, shape_of
 from . import rules
-from .base import OperatorOp, ShapeKeepingOp
+from .base import FusedOp, OperatorOp, ShapeKeepingOp
 from .rules import I8, U8
 
 MAX_NORM_DEPTH = (1 << 29) // 255**2
@@ -15,14 +15,15 @@ def norm_depth(op: OperatorOp) -> str | None:
 
 
 @constraint("The result has the scale 1/128, the zero point in the middle of its type, and no fused activation.")
-def norm_output(op: OperatorOp) -> str | None:
+def norm_output(op: FusedOp) -> str | None:
     if fault := rules.result_quantisation_fault(op, 1 / 128, element_of(op.result).min + 128):
         return fault
-    activation = rules.activation_of(op)
-    return None if activation == "NONE" else f"the fused activation is {activation}, not NONE"
+    return None if op.activation == "NONE" else f"the fused activation is {op.activation}, not NONE"
 
 
-class L2NormalizationOp(ShapeKeepingOp):
+class L2NormalizationOp(ShapeKeepingOp, FusedOp):
+    """Each row along the last axis, divided by its Euclidean length."""
+
     name = "tfl.l2_normalization"
     OPTIONS = "L2NormOptions"
     CONSTRAINTS = (rules.same_shape,)

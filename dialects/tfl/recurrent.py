@@ -10,7 +10,8 @@ from ..quant import optional_quantisation_of, quantisation_of
 from ..sum_bounds import Sums, weighted_sums
 from ..tensors import Dims, element_of, optional_element_of, shape_of, size_of
 from . import rules
-from .base import OperatorOp, VariableOp, constant_value, required_constant, why_not_constant
+from .accessors import Operand, OperandList, Option, OptionalOperand
+from .base import FusedOp, VariableOp, constant_value, required_constant, why_not_constant
 from .open_shapes import ranked_shape
 from .windows import centred_span
 
@@ -20,45 +21,54 @@ CURVE_SCALE = 2.0**-15
 """The unit of a sigmoid's or a tanh's result."""
 MAX_STEPS = 4096
 
-_INPUT_WEIGHTS, _RECURRENT_WEIGHTS, _BIASES = range(1, 5), range(5, 9), range(12, 16)
-_OUTPUT_STATE, _CELL_STATE = 18, 19
-_EXTRAS = {"a peephole": range(9, 12), "a projection": range(16, 18), "layer normalisation": range(20, 24)}
+_GATES = 4
+_FORGET_GATE = 1
+_MOST_INTERMEDIATES = 5
 
 
-class LstmOp(OperatorOp):
-    """Weights and biases are listed for the input, forget, cell and output gates, in that order."""
+class LstmOp(FusedOp):
+    """A long short-term memory cell, run over each step of a sequence. It updates its two states in place.
+
+    Weights and biases are listed for the input, forget, cell and output gates, in that order.
+    """
 
     name = "tfl.unidirectional_sequence_lstm"
+    input_weights = OperandList(1, _GATES)
+    recurrent_weights = OperandList(5, _GATES)
+    peephole_weights = OperandList(9, _GATES - 1)
+    biases = OperandList(12, _GATES)
+    projection_weights = OptionalOperand(16)
+    projection_bias = OptionalOperand(17)
+    output_state = Operand(18)
+    cell_state = Operand(19)
+    layer_norm_weights = OperandList(20, _GATES)
+    cell_clip = Option[float]()
+    time_major = Option[bool]()
+    diagonal_recurrent_tensors = Option[bool]()
     OPTIONS = "UnidirectionalSequenceLSTMOptions"
-    OPERANDS = (20, 29)
-    OPTIONAL = (1, 5, 9, 10, 11, 12, 16, 17)
-
-    @property
-    def input_weights(self) -> list[SSAValue]:
-        return [self.operands[index] for index in _INPUT_WEIGHTS]
-
-    @property
-    def recurrent_weights(self) -> list[SSAValue]:
-        return [self.operands[index] for index in _RECURRENT_WEIGHTS]
-
-    @property
-    def biases(self) -> list[SSAValue]:
-        return [self.operands[index] for index in _BIASES]
-
-    @property
-    def output_state(self) -> SSAValue:
-        return self.operands[_OUTPUT_STATE]
-
-    @property
-    def cell_state(self) -> SSAValue:
-        return self.operands[_CELL_STATE]
+    OPERANDS = (layer_norm_weights.index, layer_norm_weights.index + _GATES + _MOST_INTERMEDIATES)
+    OPTIONAL = (
+        # A cell may derive its input gate from its forget gate.
+        *(operands.index for operands in (input_weights, recurrent_weights, biases)),
+        *peephole_weights.indices,
+        projection_weights.index,
+        projection_bias.index,
+    )
 
     @property
     def time_axis(self) -> int:
-        return 0 if self.option("time_major") else 1
+        return 0 if self.time_major else 1
 
     def derive_shapes(self) -> list[Dims]:
-        return [(*ranked_shape(self.input, 3, 3)[:-1], ranked_shape(self.recurrent_weights[1], 2, 2)[1])]
+        return [(*ranked_shape(self.input, 3, 3)[:-1], ranked_shape(self.recurrent_weights[_FORGET_GATE], 2, 2)[1])]
+
+
+_GATE_PARAMETERS = (*LstmOp.input_weights.indices, *LstmOp.recurrent_weights.indices, *LstmOp.biases.indices)
+_EXTRAS = {
+    "a peephole": LstmOp.peephole_weights.indices,
+    "a projection": (LstmOp.projection_weights.index, LstmOp.projection_bias.index),
+    "layer normalisation": LstmOp.layer_norm_weights.indices,
+}
 
 
 def gate_factor(source: SSAValue, weights: SSAValue) -> float:
@@ -68,21 +78,25 @@ def gate_factor(source: SSAValue, weights: SSAValue) -> float:
 @constraint("The input and the result have rank 3, and the forget gate's weights rank 2.", blocking=True)
 def lstm_rank(op: LstmOp) -> str | None:
     return outside("a rank", [len(shape_of(op.input)), len(shape_of(op.result))], 3, 3) or outside(
-        "a weight rank", [len(shape_of(op.input_weights[1])), len(shape_of(op.recurrent_weights[1]))], 2, 2
+        "a weight rank",
+        [len(shape_of(op.input_weights[_FORGET_GATE])), len(shape_of(op.recurrent_weights[_FORGET_GATE]))],
+        2,
+        2,
     )
 
 
 @constraint("All gates have one number of units, which the input, the states and the result fit.", blocking=True)
 def lstm_shapes(op: LstmOp) -> str | None:
     *outer, depth = shape_of(op.input)
-    (units, outputs), batch = shape_of(op.recurrent_weights[1]), outer[1 - op.time_axis]
-    if op.optional_input(16) is None:
+    units, outputs = shape_of(op.recurrent_weights[_FORGET_GATE])
+    batch = outer[1 - op.time_axis]
+    if op.projection_weights is None:
         outputs = units
-    diagonal = op.option("diagonal_recurrent_tensors")
+    diagonal = op.diagonal_recurrent_tensors
     for indices, what, shape in (
-        (_INPUT_WEIGHTS, "input weights of", (units, depth)),
-        (() if diagonal else _RECURRENT_WEIGHTS, "recurrent weights of", (units, outputs)),
-        (_BIASES, "a bias of", (units,)),
+        (LstmOp.input_weights.indices, "input weights of", (units, depth)),
+        (() if diagonal else LstmOp.recurrent_weights.indices, "recurrent weights of", (units, outputs)),
+        (LstmOp.biases.indices, "a bias of", (units,)),
     ):
         for value in map(op.optional_input, indices):
             if value is not None and (fault := rules.shape_mismatch(what, shape, value)):
@@ -98,14 +112,14 @@ def lstm_shapes(op: LstmOp) -> str | None:
     "There are four full gates and a TANH cell, with no peephole, projection or layer normalisation.", blocking=True
 )
 def plain_lstm(op: LstmOp) -> str | None:
-    if any(op.optional_input(index) is None for index in (*_INPUT_WEIGHTS, *_RECURRENT_WEIGHTS, *_BIASES)):
+    if any(op.optional_input(index) is None for index in _GATE_PARAMETERS):
         return "one of the four gates lacks its weights or its bias"
     for what, indices in _EXTRAS.items():
         if any(op.optional_input(index) is not None for index in indices):
             return f"the cell has {what}"
-    if op.option("diagonal_recurrent_tensors"):
+    if op.diagonal_recurrent_tensors:
         return "the recurrent weights are diagonal"
-    return mismatch("the activation", "TANH", rules.activation_of(op))
+    return mismatch("the activation", "TANH", op.activation)
 
 
 @constraint("The two states are variables, and the cell state is i16.", blocking=True)
@@ -145,7 +159,7 @@ def lstm_parameters(op: LstmOp) -> str | None:
 
 @constraint("Weights and biases are dense constants.", blocking=True)
 def constant_gates(op: LstmOp) -> str | None:
-    for index in (*_INPUT_WEIGHTS, *_RECURRENT_WEIGHTS, *_BIASES):
+    for index in _GATE_PARAMETERS:
         if constant_value(op.operands[index]) is None:
             return f"operand {index} {why_not_constant(op.operands[index])}"
     return None
@@ -153,7 +167,8 @@ def constant_gates(op: LstmOp) -> str | None:
 
 @constraint("The cell state's scale is a power of two from 2^-16 to 2^-6, and the output state's is at least 2^-24.")
 def state_scales(op: LstmOp) -> str | None:
-    cell, output = quantisation_of(op.cell_state).scale, quantisation_of(op.output_state).scale
+    cell = quantisation_of(op.cell_state).scale
+    output = quantisation_of(op.output_state).scale
     power = math.log2(cell)
     if abs(power - round(power)) > 1e-3 or not -16 <= round(power) <= -6:
         return f"the cell state's scale is {cell:.6g}, not a power of two from 2^-16 to 2^-6"
@@ -187,10 +202,10 @@ def sequence_length(op: LstmOp) -> str | None:
 
 LstmOp.CONSTRAINTS = (lstm_rank, lstm_shapes)
 INTEGER_LSTM = (
-    rules.types(rules.I8, rules.I16, operands=(0, _OUTPUT_STATE)),
+    rules.types(rules.I8, rules.I16, operands=(LstmOp.input, LstmOp.output_state)),
     plain_lstm,
     lstm_states,
-    rules.quantised((0, _OUTPUT_STATE, _CELL_STATE)),
+    rules.quantised((LstmOp.input, LstmOp.output_state, LstmOp.cell_state)),
     rules.not_empty,
     lstm_parameters,
 )

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import quantise_scale
 from ...hardware.operations import Scale
@@ -10,7 +11,8 @@ from ..constraints import constraint, mismatch, outside
 from ..quant import quantisation_of
 from ..tensors import Dims, dtype_of, element_of, optional_element_of, shape_of, size_of
 from . import rules
-from .base import OperatorOp, ShapeKeepingOp, constant_value, required_constant
+from .accessors import Operand, Option
+from .base import OperatorOp, ShapeKeepingOp, constant_value, integers_in, required_constant
 from .open_shapes import require
 from .rules import I8, I16, I32, U8
 
@@ -22,23 +24,26 @@ MAX_SUMMED_POWERS = 4095
 MAX_SEARCHED = 1 << 20
 
 
-def reduced_shape(op: OperatorOp, keeps_axes: bool) -> Dims:
-    """The input's shape, with the axes that the second operand names made 1 or removed."""
-    shape = shape_of(op.input)
-    given = op.integers(1, "axes") if shape else []
+def reduced_shape(source: SSAValue, named_axes: SSAValue | None, keeps_axes: bool) -> Dims:
+    """The source's shape, with the named axes made 1 or removed."""
+    shape = shape_of(source)
+    given = integers_in(named_axes, "axes") if shape else []
     require(outside("an axis", given, -len(shape), len(shape) - 1))
     axes = {axis % len(shape) for axis in given}
     return tuple(1 if axis in axes else extent for axis, extent in enumerate(shape) if keeps_axes or axis not in axes)
 
 
 class ReductionOp(OperatorOp):
-    OPERANDS = (2, 2)
-    OPTIONS = "ReducerOptions"
+    """One value for all those along some axes."""
+
+    reduction_indices = Operand(1)
 
     @property
     def axes(self) -> list[int]:
         rank = len(shape_of(self.input))
-        return sorted({axis % rank for axis in required_constant(self.operands[1]).ravel().tolist()} if rank else ())
+        if not rank:
+            return []
+        return sorted({axis % rank for axis in required_constant(self.reduction_indices).ravel().tolist()})
 
     @property
     def reduced_count(self) -> int:
@@ -49,14 +54,25 @@ class ReductionOp(OperatorOp):
         return rules.over_scale(quantisation_of(self.input).scale, self.result)
 
     def derive_shapes(self) -> list[Dims]:
-        return [reduced_shape(self, self.OPTIONS == "ReducerOptions" and self.option("keep_dims"))]
+        return [reduced_shape(self.input, self.reduction_indices, keeps_axes=False)]
+
+
+class ReducerOp(ReductionOp):
+    """A reduction that may keep its axes, with the extent 1."""
+
+    keep_dims = Option[bool]()
+    OPTIONS = "ReducerOptions"
+
+    def derive_shapes(self) -> list[Dims]:
+        return [reduced_shape(self.input, self.reduction_indices, self.keep_dims)]
 
 
 @constraint(
     "The axes are integers within the input's rank, and the result holds what the other axes span.", blocking=True
 )
 def reduction_axes(op: ReductionOp) -> str | None:
-    axes, shape = constant_value(op.operands[1]), shape_of(op.input)
+    axes = constant_value(op.reduction_indices)
+    shape = shape_of(op.input)
     if axes is None or not shape:
         return None
     if axes.dtype.kind != "i":
@@ -68,11 +84,11 @@ def reduction_axes(op: ReductionOp) -> str | None:
     )
 
 
-_REDUCTION_FORM = (rules.not_empty, rules.symmetric_int16, rules.constant(1, "axes"))
+_REDUCTION_FORM = (rules.not_empty, rules.symmetric_int16, rules.constant(ReductionOp.reduction_indices, "axes"))
 _REDUCTION_SUPPORT = (rules.types(I8, U8, I16), rules.loosely_quantised(), *_REDUCTION_FORM)
 
 
-class SummingOp(ReductionOp):
+class SummingOp(ReducerOp):
     CONSTRAINTS = (reduction_axes,)
 
     def sum_scale(self) -> Scale:
@@ -106,6 +122,8 @@ def mean_range(op: SummingOp) -> str | None:
 
 
 class MeanOp(SummingOp):
+    """The mean along the given axes."""
+
     name = "tfl.mean"
     SUPPORT = (*_REDUCTION_SUPPORT, mean_range)
 
@@ -122,6 +140,8 @@ def sum_range(op: SummingOp) -> str | None:
 
 
 class SumOp(SummingOp):
+    """The sum along the given axes."""
+
     name = "tfl.sum"
     SUPPORT = (
         rules.types(I8, U8, I16, I32),
@@ -137,13 +157,17 @@ def extreme_quantisation(op: ReductionOp) -> str | None:
     return rules.result_quantisation_fault(op, source.scale, source.zero_point)
 
 
-class ReduceMaxOp(ReductionOp):
+class ReduceMaxOp(ReducerOp):
+    """The largest value along the given axes."""
+
     name = "tfl.reduce_max"
     CONSTRAINTS = (reduction_axes,)
     SUPPORT = (*_REDUCTION_SUPPORT, extreme_quantisation)
 
 
-class ReduceMinOp(ReductionOp):
+class ReduceMinOp(ReducerOp):
+    """The smallest value along the given axes."""
+
     name = "tfl.reduce_min"
     CONSTRAINTS = ReduceMaxOp.CONSTRAINTS
     SUPPORT = ReduceMaxOp.SUPPORT
@@ -153,7 +177,7 @@ class ReduceMinOp(ReductionOp):
 def search_form(op: ReductionOp) -> str | None:
     if dtype_of(op.result) not in (np.dtype(np.int32), np.dtype(np.int64)):
         return f"the result is {rules.type_name(op.result)}, not i32 or i64"
-    return mismatch("an axis count of", 1, size_of(op.operands[1])) or (
+    return mismatch("an axis count of", 1, size_of(op.reduction_indices)) or (
         None if shape_of(op.input) else "the input is a scalar, which has no axis"
     )
 
@@ -171,13 +195,17 @@ def search_extent(op: ReductionOp) -> str | None:
 
 
 class ArgMaxOp(ReductionOp):
+    """The position of the first largest value along an axis."""
+
     name = "tfl.arg_max"
     OPTIONS = "ArgMaxOptions"
     CONSTRAINTS = (search_form, reduction_axes)
-    SUPPORT = (search_type, rules.not_empty, rules.constant(1, "axes"), search_extent)
+    SUPPORT = (search_type, rules.not_empty, rules.constant(ReductionOp.reduction_indices, "axes"), search_extent)
 
 
 class ArgMinOp(ReductionOp):
+    """The position of the first smallest value along an axis."""
+
     name = "tfl.arg_min"
     OPTIONS = "ArgMinOptions"
     CONSTRAINTS = ArgMaxOp.CONSTRAINTS
@@ -185,8 +213,8 @@ class ArgMinOp(ReductionOp):
 
 
 @constraint("Beta is finite and not negative.")
-def softmax_beta(op: OperatorOp) -> str | None:
-    beta = op.option("beta")
+def softmax_beta(op: "SoftmaxOp") -> str | None:
+    beta = op.beta
     return None if 0 <= beta < math.inf else f"beta is {beta}, which is not finite and at least 0"
 
 
@@ -212,8 +240,11 @@ def softmax_depth(op: OperatorOp) -> str | None:
     "From 16 bits, it spans -1 to 1, the input's zero point is 0, and that product is below 4."
 )
 def softmax_quantisation(op: "SoftmaxOp") -> str | None:
-    source, output, element = quantisation_of(op.input), quantisation_of(op.result), element_of(op.result)
-    steepness, is_wide = op.option("beta") * source.scale, element_of(op.input) is I16
+    source = quantisation_of(op.input)
+    output = quantisation_of(op.result)
+    element = element_of(op.result)
+    steepness = op.beta * source.scale
+    is_wide = element_of(op.input) is I16
     steps, zero_point = (1 << 15, 0) if is_wide else (1 << element.bits, element.min)
     if abs(output.scale * steps - 1) > 0.001 or output.zero_point != zero_point:
         return rules.result_quantisation_fault(op, 1 / steps, zero_point)
@@ -225,7 +256,10 @@ def softmax_quantisation(op: "SoftmaxOp") -> str | None:
 
 
 class SoftmaxOp(ShapeKeepingOp):
+    """`exp(beta * x)`, divided by its sum along the last axis."""
+
     name = "tfl.softmax"
+    beta = Option[float]()
     OPTIONS = "SoftmaxOptions"
     CONSTRAINTS = (rules.same_shape, softmax_beta)
     SUPPORT = (
@@ -247,6 +281,8 @@ def log_softmax_quantisation(op: OperatorOp) -> str | None:
 
 
 class LogSoftmaxOp(ShapeKeepingOp):
+    """The natural logarithm of a softmax along the last axis."""
+
     name = "tfl.log_softmax"
     OPTIONS = "LogSoftmaxOptions"
     CONSTRAINTS = (rules.same_shape,)

@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import Array
 from ...hardware.geometry import MAX_AXIS, Window
@@ -13,7 +12,8 @@ from ...hardware.operations import Element
 from ..constraints import constraint, mismatch, outside
 from ..tensors import Dims, dtype_of, element_of, format_shape, shape_of, size_of
 from . import rules, speed, windows
-from .base import OperatorOp, constant_value
+from .accessors import Operand, Option, OptionalOperand
+from .base import OperatorOp, constant_value, integers_in
 from .open_shapes import ranked_shape, require
 from .tables import enum_names
 
@@ -38,34 +38,38 @@ class Positions(NamedTuple):
 class ResizeOp(OperatorOp):
     """Axis 1 is the height and axis 2 the width."""
 
-    OPERANDS = (2, 2)
+    size = Operand(1)
+    align_corners = Option[bool]()
+    half_pixel_centers = Option[bool]()
 
     def derive_shapes(self) -> list[Dims]:
         batch, _, _, depth = ranked_shape(self.input, 4, 4)
-        return [(batch, *self.integers(1, "size", 2), depth)]
+        return [(batch, *integers_in(self.size, "size", 2), depth)]
 
     def outputs(self, axis: int) -> Array:
         return np.arange(shape_of(self.result)[axis])
 
     def step(self, axis: int) -> Fraction:
         """The distance between neighbouring outputs, counted in inputs."""
-        inputs, outputs = shape_of(self.input)[axis], shape_of(self.result)[axis]
-        corners = int(self.option("align_corners") and outputs > 1)
+        inputs = shape_of(self.input)[axis]
+        outputs = shape_of(self.result)[axis]
+        corners = int(self.align_corners and outputs > 1)
         return Fraction(inputs - corners, outputs - corners)
 
     def float_centres(self, axis: int) -> Array:
-        step, offset = self.step(axis), np.float32(0.5 * self.option("half_pixel_centers"))
+        step = self.step(axis)
+        offset = np.float32(0.5 * self.half_pixel_centers)
         return (self.outputs(axis).astype(np.float32) + offset) * (np.float32(step.numerator) / step.denominator)
 
     def nearest(self, axis: int) -> Array:
         """The input that each output copies in a resize without interpolation."""
-        centres = self.float_centres(axis).astype(np.float64) + 0.5 * self.option("align_corners")
+        centres = self.float_centres(axis).astype(np.float64) + 0.5 * self.align_corners
         return np.minimum(centres.astype(np.int64), shape_of(self.input)[axis] - 1)
 
 
 @constraint("The input and the result have rank 4, and the size is two i32 values.", blocking=True)
 def resize_operands(op: ResizeOp) -> str | None:
-    size = op.operands[1]
+    size = op.size
     if dtype_of(size) != np.int32 or size_of(size) != 2:
         return f"the size operand is {size.type}, not two i32 values"
     return outside("a rank", [len(shape_of(op.input)), len(shape_of(op.result))], 4, 4)
@@ -73,7 +77,8 @@ def resize_operands(op: ResizeOp) -> str | None:
 
 @constraint("The result has the given size, and the input's batch and depth.")
 def resized_shape(op: ResizeOp) -> str | None:
-    (batch, _, _, depth), size = shape_of(op.input), constant_value(op.operands[1])
+    batch, _, _, depth = shape_of(op.input)
+    size = constant_value(op.size)
     extents = shape_of(op.result)[1:3] if size is None else size.ravel().tolist()
     return rules.shape_mismatch("a result of", (batch, *extents, depth), op.result)
 
@@ -87,12 +92,14 @@ _RESIZE_SEMANTICS = (resize_operands, resized_shape, rules.same_type)
 _RESIZE_SUPPORT = (
     rules.types(rules.I8, rules.U8, rules.I16),
     rules.not_empty,
-    rules.constant(1, "size"),
+    rules.constant(ResizeOp.size, "size"),
     resize_extent,
 )
 
 
 class ResizeNearestNeighborOp(ResizeOp):
+    """An NHWC image at another height and width, in which each pixel copies the nearest one."""
+
     name = "tfl.resize_nearest_neighbor"
     OPTIONS = "ResizeNearestNeighborOptions"
     CONSTRAINTS = _RESIZE_SEMANTICS
@@ -101,7 +108,7 @@ class ResizeNearestNeighborOp(ResizeOp):
 
 @constraint("align_corners and half_pixel_centers are not both set.")
 def one_alignment(op: ResizeOp) -> str | None:
-    has_both = op.option("align_corners") and op.option("half_pixel_centers")
+    has_both = op.align_corners and op.half_pixel_centers
     return "both align_corners and half_pixel_centers are set" if has_both else None
 
 
@@ -123,7 +130,7 @@ def float_interpolation(op: "ResizeBilinearOp") -> str | None:
     if element_of(op.input) is not Element.U8:
         return None
     exact = [op.unclamped_positions(axis) for axis in (1, 2)]
-    offset = np.float32(0.5 * op.option("half_pixel_centers"))
+    offset = np.float32(0.5 * op.half_pixel_centers)
     errors = [
         float(np.abs(op.float_centres(axis) - offset - numerators / denominator).max())
         for axis, (numerators, denominator) in enumerate(exact, 1)
@@ -139,6 +146,8 @@ def float_interpolation(op: "ResizeBilinearOp") -> str | None:
 
 
 class ResizeBilinearOp(ResizeOp):
+    """An NHWC image at another height and width, in which each pixel interpolates the four nearest ones."""
+
     name = "tfl.resize_bilinear"
     OPTIONS = "ResizeBilinearOptions"
     CONSTRAINTS = (*_RESIZE_SEMANTICS, one_alignment)
@@ -146,11 +155,14 @@ class ResizeBilinearOp(ResizeOp):
 
     def unclamped_positions(self, axis: int) -> Positions:
         """True ones for ui8. For signed types the reference rounds the step to 10 bits."""
-        step, is_centred = self.step(axis), int(self.option("half_pixel_centers"))
+        step = self.step(axis)
+        is_centred = int(self.half_pixel_centers)
         if element_of(self.input) is Element.U8:
-            stride, one = 2 * step.numerator, 2 * step.denominator
+            stride = 2 * step.numerator
+            one = 2 * step.denominator
         else:
-            stride, one = math.floor(step * _FIXED_POINT_ONE + Fraction(1, 2)), _FIXED_POINT_ONE
+            stride = math.floor(step * _FIXED_POINT_ONE + Fraction(1, 2))
+            one = _FIXED_POINT_ONE
         return Positions(self.outputs(axis) * stride + is_centred * (stride // 2 - one // 2), one).reduced()
 
     def positions(self, axis: int) -> Positions:
@@ -163,7 +175,8 @@ class ResizeBilinearOp(ResizeOp):
     "The result has the given shape, the input's batch and the weights' channels. Weights fit the input's depth."
 )
 def transposed_shapes(op: "TransposeConvOp") -> str | None:
-    (batch, _, _, depth), given = shape_of(op.input), constant_value(op.operands[0])
+    batch, _, _, depth = shape_of(op.input)
+    given = constant_value(op.output_shape)
     return (
         mismatch("a weight depth of", depth, shape_of(op.weights)[3])
         or rules.shape_mismatch("a result of", (batch, *shape_of(op.result)[1:3], op.channels), op.result)
@@ -178,7 +191,7 @@ def transposed_size(op: "TransposeConvOp") -> str | None:
 
 @constraint("With 16-bit feature maps the bias has the type that quantized_bias_type states, if it states one.")
 def declared_bias(op: "TransposeConvOp") -> str | None:
-    declared = op.option("quantized_bias_type")
+    declared = op.quantized_bias_type
     if op.bias is None or element_of(op.input) is not Element.I16 or not declared:
         return None
     expected = enum_names("TensorType").get(declared, str(declared)).lower()
@@ -197,18 +210,20 @@ def _transposed_cycles(op: "TransposeConvOp") -> int:
 
 
 class TransposeConvOp(windows.WeightedOp, windows.WindowOp):
-    """The operands are the result's shape, the weights, the input and a bias."""
+    """The transpose of a convolution: each input pixel adds its products with the weights to a window of the result."""
 
     name = "tfl.transpose_conv"
+    output_shape = Operand(0)
+    input = Operand(2)
+    bias = OptionalOperand(3)
     OPTIONS = "TransposeConvOptions"
-    OPERANDS = (3, 4)
     CONSTRAINTS = (windows.window_rank, windows.positive_window, transposed_shapes, windows.bias_size)
     SUPPORT = (
-        *windows.layer_support(2),
-        rules.constant(0, "output shape"),
+        *windows.layer_support(input),
+        rules.constant(output_shape, "output shape"),
         transposed_size,
         windows.constant_weights,
-        rules.constant(3, "bias"),
+        rules.constant(bias, "bias"),
         windows.weight_type,
         windows.weight_quantisation,
         *windows.SUM_SUPPORT,
@@ -222,14 +237,6 @@ class TransposeConvOp(windows.WeightedOp, windows.WindowOp):
     )
 
     @property
-    def input(self) -> SSAValue:
-        return self.operands[2]
-
-    @property
-    def bias(self) -> SSAValue | None:
-        return self.optional_input(3)
-
-    @property
     def unpadded_window(self) -> Window:
         _, height, width, _ = shape_of(self.weights)
         return Window((height, width), self.strides)
@@ -237,14 +244,14 @@ class TransposeConvOp(windows.WeightedOp, windows.WindowOp):
     def geometry(self) -> tuple[Window, tuple[int, int]]:
         """That of the convolution from the result to the input."""
         _, height, width, _ = shape_of(self.result)
-        return windows.padded_window(self.unpadded_window, self.option("padding"), (height, width))
+        return windows.padded_window(self.unpadded_window, self.padding, (height, width))
 
     def derive_shapes(self) -> list[Dims]:
         """The result's shape is an operand, and has to be one that convolves to the input's."""
-        shape = tuple(self.integers(0, "output shape", 4))
+        shape = tuple(integers_in(self.output_shape, "output shape", 4))
         ranked_shape(self.weights, 4, 4)
         require(windows.positive_window.check(self))
-        _, extents = windows.padded_window(self.unpadded_window, self.option("padding"), (shape[1], shape[2]))
+        _, extents = windows.padded_window(self.unpadded_window, self.padding, (shape[1], shape[2]))
         fits = (shape[0], *extents) == ranked_shape(self.input, 4, 4)[:3]
         require(None if fits else f"its output shape is fixed at {format_shape(shape)}")
         return [shape]

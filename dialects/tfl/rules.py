@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -11,11 +11,14 @@ from ...hardware.operations import Element
 from ..constraints import Constraint, constraint, mismatch, outside
 from ..quant import optional_quantisation_of, quantisation_of
 from ..tensors import dtype_of, format_shape, is_tensor, optional_element_of, shape_of, size_of
-from .base import OperatorOp, constant_value, why_not_constant
+from .accessors import Operand, OptionalOperand
+from .base import FusedOp, OperatorOp, constant_value, why_not_constant
 from .base import type_name as type_name
-from .tables import enum_names
 
-I8, U8, I16, I32 = Element.I8, Element.U8, Element.I16, Element.I32
+I8 = Element.I8
+U8 = Element.U8
+I16 = Element.I16
+I32 = Element.I32
 ACTIVATION_RANGES: dict[str, tuple[float | None, float | None]] = {
     "NONE": (None, None),
     "RELU": (0.0, None),
@@ -23,6 +26,11 @@ ACTIVATION_RANGES: dict[str, tuple[float | None, float | None]] = {
     "RELU6": (0.0, 6.0),
 }
 Rule = Constraint[Any]
+"""Each rule takes the class of op that declares it, so a tuple of them has no narrower type."""
+Operands = Sequence[Operand] | None
+"""None stands for all of an operator's inputs."""
+FIRST = (OperatorOp.input,)
+OpT = TypeVar("OpT", bound=OperatorOp)
 _LEAST_NORMAL = float(np.finfo(np.float32).tiny)
 
 
@@ -42,15 +50,14 @@ def one_of(choices: Iterable[str]) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
-def feature_maps(op: OperatorOp, operands: Iterable[int] | None) -> list[SSAValue]:
+def feature_maps(op: OperatorOp, operands: Operands) -> list[SSAValue]:
     """The results and the given operands; all operands for None."""
-    inputs = op.inputs if operands is None else [op.operands[index] for index in operands]
+    inputs = op.inputs if operands is None else [operand.read(op) for operand in operands]
     return [value for value in (*inputs, *op.results) if is_tensor(value)]
 
 
 def activation_of(op: OperatorOp) -> str:
-    code = op.option("fused_activation_function")
-    return enum_names("ActivationFunctionType").get(code, str(code))
+    return FusedOp.activation.read(op)
 
 
 def scale_fault(
@@ -74,7 +81,7 @@ def over_scale(numerator: float, value: SSAValue) -> float:
     return numerator / scale if scale else math.inf
 
 
-def types(*allowed: Element, operands: Iterable[int] | None = (0,), mixed: bool = False) -> Rule:
+def types(*allowed: Element, operands: Operands = FIRST, mixed: bool = False) -> Rule:
     """The feature maps have one of some types, and unless `mixed` all the same one."""
 
     def check(op: OperatorOp) -> str | None:
@@ -92,7 +99,7 @@ def types(*allowed: Element, operands: Iterable[int] | None = (0,), mixed: bool 
     return Constraint("TensorType", sentence, check, blocking=True)
 
 
-def _quantisation_fault(op: OperatorOp, operands: Iterable[int] | None, may_vanish: bool) -> str | None:
+def _quantisation_fault(op: OperatorOp, operands: Operands, may_vanish: bool) -> str | None:
     for value in feature_maps(op, operands):
         role = role_of(op, value)
         quantisation = optional_quantisation_of(value)
@@ -108,21 +115,21 @@ def _quantisation_fault(op: OperatorOp, operands: Iterable[int] | None, may_vani
     return None
 
 
-def quantised(operands: Iterable[int] | None = (0,)) -> Rule:
+def quantised(operands: Operands = FIRST) -> Rule:
     sentence = "Each feature map has one positive, finite scale and a zero point within its type."
     return Constraint("Quantisation", sentence, lambda op: _quantisation_fault(op, operands, False), blocking=True)
 
 
-def loosely_quantised(operands: Sequence[int] = (0,), is_constant: Callable[[Any], bool] | None = None) -> Rule:
+def loosely_quantised(operands: Sequence[Operand] = FIRST, is_constant: Callable[[OpT], bool] | None = None) -> Rule:
     """For kernels that take their ratios of scales in double precision, where a scale may vanish without harm.
 
     By default, the result is constant if one of the operands has the scale 0.
     """
 
-    def has_idle_operand(op: OperatorOp) -> bool:
-        return any(quantisation_of(op.operands[index]).scale == 0 for index in operands)
+    def has_idle_operand(op: OpT) -> bool:
+        return any(quantisation_of(operand.read(op)).scale == 0 for operand in operands)
 
-    def check(op: OperatorOp) -> str | None:
+    def check(op: OpT) -> str | None:
         if fault := _quantisation_fault(op, operands, True):
             return fault
         if quantisation_of(op.result).scale or (is_constant or has_idle_operand)(op):
@@ -145,9 +152,9 @@ def unless_32_bits(rule: Rule) -> Rule:
     return Constraint(rule.name, rule.sentence, check, rule.blocking)
 
 
-def constant(index: int, what: str) -> Rule:
+def constant(accessor: Operand | OptionalOperand, what: str) -> Rule:
     def check(op: OperatorOp) -> str | None:
-        operand = op.optional_input(index)
+        operand = op.optional_input(accessor.index)
         if operand is None or constant_value(operand) is not None:
             return None
         return f"the {what} operand {why_not_constant(operand)}"
@@ -162,7 +169,7 @@ def empty_fault(op: OperatorOp, value: SSAValue) -> str:
 
 @constraint("No feature map is empty.", blocking=True)
 def not_empty(op: OperatorOp) -> str | None:
-    empty = [value for value in feature_maps(op, range(min(1, len(op.operands)))) if not size_of(value)]
+    empty = [value for value in feature_maps(op, FIRST if op.operands else ()) if not size_of(value)]
     return empty_fault(op, empty[0]) if empty else None
 
 
@@ -176,19 +183,18 @@ def symmetric_int16(op: OperatorOp) -> str | None:
 
 
 @constraint(f"The fused activation is one of {', '.join(ACTIVATION_RANGES)}.")
-def fused_activation(op: OperatorOp) -> str | None:
-    activation = activation_of(op)
-    if activation in ACTIVATION_RANGES:
+def fused_activation(op: FusedOp) -> str | None:
+    if op.activation in ACTIVATION_RANGES:
         return None
-    return f"the fused activation is {activation}, not {one_of(ACTIVATION_RANGES)}"
+    return f"the fused activation is {op.activation}, not {one_of(ACTIVATION_RANGES)}"
 
 
 @constraint("A result with the scale 0 has no fused activation, whose bounds the reference divides by that scale.")
-def activation_scale(op: OperatorOp) -> str | None:
+def activation_scale(op: FusedOp) -> str | None:
     quantisation = optional_quantisation_of(op.result)
-    if activation_of(op) == "NONE" or quantisation is None or quantisation.scale:
+    if op.activation == "NONE" or quantisation is None or quantisation.scale:
         return None
-    return f"the result has the scale 0 and the fused activation {activation_of(op)}, not NONE"
+    return f"the result has the scale 0 and the fused activation {op.activation}, not NONE"
 
 
 @constraint("The result has the input's shape.")
@@ -213,6 +219,6 @@ def result_quantisation_fault(op: OperatorOp, scale: float, zero_point: int) -> 
     return f"the result has the scale {actual.scale:.9g} and the zero point {actual.zero_point}, not {expected}"
 
 
-def feature_map_support(*allowed: Element, operands: Iterable[int] | None = (0,)) -> tuple[Rule, ...]:
+def feature_map_support(*allowed: Element, operands: Operands = FIRST) -> tuple[Rule, ...]:
     """The usual start of an operator's support rules."""
     return types(*(allowed or (I8, U8, I16)), operands=operands), quantised(operands), not_empty

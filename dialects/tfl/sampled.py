@@ -40,8 +40,10 @@ def rounded(values: Array) -> Array:
 def knots(function: RealFunction, source: SSAValue, result: SSAValue) -> Array:
     """The 513 ends of an i16 table's segments. Each is moved to halve the error in the middle of its segment."""
     ends = np.array([-32768, 32767], np.float32)
-    (low, high), (result_low, result_high) = ends * single_scale(source), ends * single_scale(result)
-    width, gain = (high - low) / np.float32(_SEGMENTS), np.float32(65536) / (result_high - result_low)
+    low, high = ends * single_scale(source)
+    result_low, result_high = ends * single_scale(result)
+    width = (high - low) / np.float32(_SEGMENTS)
+    gain = np.float32(65536) / (result_high - result_low)
     edges = low + np.arange(_SEGMENTS + 1, dtype=np.float32) * width
     levels = function(edges) * gain
     starts = rounded(levels[:-1])

@@ -6,6 +6,7 @@ from ...hardware.arithmetic import Array
 from ..constraints import constraint
 from ..tensors import Dims, dtype_of, format_shape, shape_of
 from . import rules
+from .accessors import Operand
 from .base import required_constant
 from .inference import ShapedOp, copy_support
 from .open_shapes import common_shape, require
@@ -13,44 +14,46 @@ from .open_shapes import common_shape, require
 
 @constraint("The mask holds booleans.", blocking=True)
 def mask_type(op: "SelectV2Op") -> str | None:
-    mask = op.operands[0]
+    mask = op.condition
     return None if dtype_of(mask) == bool else f"the mask is {rules.type_name(mask)}, not i1"  # noqa: E721
 
 
 class SelectV2Op(ShapedOp):
-    """The operands are a mask, the values where it is true, and those where it is false.
+    """`on_true` where the condition holds, and `on_false` elsewhere. All three broadcast.
 
     As in the reference kernel, it copies the stored integers whatever their quantisation.
     """
 
     name = "tfl.select_v2"
-    OPERANDS = (3, 3)
-    SOURCE = 1
-    SUPPORT = (*copy_support((1, 2)), mask_type, rules.constant(0, "mask"))
+    input = Operand(1)
+    condition = Operand(0)
+    on_true = Operand(1)
+    on_false = Operand(2)
+    SUPPORT = (*copy_support((on_true, on_false)), mask_type, rules.constant(condition, "mask"))
 
     @property
     def sources(self) -> tuple[SSAValue, ...]:
-        return tuple(self.operands[1:])
+        return self.on_true, self.on_false
 
     def mask_shape(self) -> Dims:
         """The mask's shape, as it is broadcast."""
-        return shape_of(self.operands[0])
+        return shape_of(self.condition)
 
     def mask(self) -> Array:
-        return required_constant(self.operands[0]).view("u1").reshape(self.mask_shape()) != 0
+        return required_constant(self.condition).view("u1").reshape(self.mask_shape()) != 0
 
     def derive_shapes(self) -> list[Dims]:
         return [common_shape(self.mask_shape(), *map(shape_of, self.sources))]
 
 
 class SelectOp(SelectV2Op):
-    """The older form, in which a mask of rank 1 goes along the first axis, and the values are not broadcast."""
+    """The older form of SELECT_V2, in which a mask of rank 1 goes along the first axis, and no value broadcasts."""
 
     name = "tfl.select"
 
     def mask_shape(self) -> Dims:
-        shape = shape_of(self.operands[0])
-        missing_axes = len(shape_of(self.source)) - 1
+        shape = shape_of(self.condition)
+        missing_axes = len(shape_of(self.input)) - 1
         return shape + (1,) * missing_axes if len(shape) == 1 else shape
 
     def derive_shapes(self) -> list[Dims]:

@@ -3,6 +3,8 @@
 from ..constraints import constraint, mismatch, outside
 from ..npu.strided import Strided
 from ..tensors import MAX_TENSOR_BYTES, Dims, shape_of, size_of
+from .accessors import Operand
+from .base import integers_in
 from .inference import ShapedOp, copy_support, shape_rule
 from .open_shapes import require
 from .views import ViewOp
@@ -14,25 +16,29 @@ def folded_shape(op: "ShapeOp") -> str | None:
 
 
 class ShapeOp(ShapedOp):
+    """The extents of the input's axes."""
+
     name = "tfl.shape"
     OPTIONS = "ShapeOptions"
     CONSTRAINTS = (shape_rule("ShapeLength", "The result has a value for each of the input's axes."),)
     SUPPORT = (folded_shape,)
 
     def derive_shapes(self) -> list[Dims]:
-        return [(len(shape_of(self.source)),)]
+        return [(len(shape_of(self.input)),)]
 
 
 class FillOp(ViewOp):
+    """A tensor of the given shape, in which every element is the one value of the input."""
+
     name = "tfl.fill"
-    OPERANDS = (2, 2)
-    SOURCE = 1
+    shape = Operand(0)
+    input = Operand(1)
     CONSTRAINTS = (shape_rule("FillShapes", "There is one value, and the result has the given shape."),)
-    SUPPORT = copy_support((1,))
+    SUPPORT = copy_support((input,))
 
     def views(self) -> list[Strided]:
-        shape = self.integers(0, "shape")
-        require(mismatch("a count of values of", 1, size_of(self.source)))
+        shape = integers_in(self.shape, "shape")
+        require(mismatch("a count of values of", 1, size_of(self.input)))
         require(outside("an extent", shape, 0, MAX_TENSOR_BYTES))
         return [Strided.dense(()).broadcast(shape)]
 

@@ -25,7 +25,8 @@ def worth_its_kernels(kernels: Callable[[Any], int], cpu_cycles: Callable[[Any],
     """`cpu` says in words what `cpu_cycles` counts."""
 
     def check(op: Any) -> str | None:
-        count, budget = kernels(op), cpu_cycles(op) + HANDOVER_CYCLES
+        count = kernels(op)
+        budget = cpu_cycles(op) + HANDOVER_CYCLES
         if count * KERNEL_CYCLES <= budget:
             return None
         return f"its {count} kernels take about {count * KERNEL_CYCLES} cycles to start, and the CPU about {budget}"

@@ -7,6 +7,8 @@ from ..constraints import constraint, mismatch, outside
 from ..npu.strided import Strided
 from ..records import MANY
 from ..tensors import MAX_RANK, Dims, broadcast_shape, format_shape, shape_of
+from .accessors import Operand, Option
+from .base import integers_in
 from .copy_cost import faster_than_cpu, kernels_for, run_length
 from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
@@ -21,11 +23,13 @@ VIEW_COST = faster_than_cpu(_view_estimate)
 
 
 class ViewOp(ShapedOp):
+    """Each result takes elements of the input at an offset and strides."""
+
     SUPPORT = (*copy_support(), VIEW_COST)
 
     @property
     def whole(self) -> Strided:
-        return Strided.dense(shape_of(self.source))
+        return Strided.dense(shape_of(self.input))
 
     def views(self) -> list[Strided]:
         """For each result, its elements in order. Raises as `derive_shapes` does."""
@@ -44,24 +48,30 @@ def _without_axis(view: Strided, axis: int) -> Strided:
 
 
 class SplitOp(ViewOp):
+    """The input, cut into equal parts along an axis."""
+
     name = "tfl.split"
-    OPERANDS = (2, 2)
+    axis = Operand(0)
+    input = Operand(1)
     RESULTS = (1, MANY)
-    SOURCE = 1
     OPTIONS = "SplitOptions"
     CONSTRAINTS = (shape_rule("SplitShapes", "The results are equal parts of the input along one of its axes."),)
-    SUPPORT = (*copy_support((1,)), VIEW_COST)
+    SUPPORT = (*copy_support((input,)), VIEW_COST)
 
     def views(self) -> list[Strided]:
-        shape, count = shape_of(self.source), len(self.results)
-        axis = axis_within(self.integers(0, "axis", 1)[0], len(shape))
+        shape = shape_of(self.input)
+        count = len(self.results)
+        axis = axis_within(integers_in(self.axis, "axis", 1)[0], len(shape))
         require(f"{count} results do not divide an extent of {shape[axis]}" if shape[axis] % count else None)
         return self.pieces(axis, [shape[axis] // count] * count)
 
 
 class SplitVOp(ViewOp):
+    """The input, cut into parts of the given sizes along an axis."""
+
     name = "tfl.split_v"
-    OPERANDS = (3, 3)
+    sizes = Operand(1)
+    axis = Operand(2)
     RESULTS = (1, MANY)
     OPTIONS = "SplitVOptions"
     CONSTRAINTS = (
@@ -69,8 +79,9 @@ class SplitVOp(ViewOp):
     )
 
     def views(self) -> list[Strided]:
-        shape, sizes = shape_of(self.source), self.integers(1, "sizes", len(self.results))
-        axis = axis_within(self.integers(2, "axis", 1)[0], len(shape))
+        shape = shape_of(self.input)
+        sizes = integers_in(self.sizes, "sizes", len(self.results))
+        axis = axis_within(integers_in(self.axis, "axis", 1)[0], len(shape))
         require(outside("a size", sizes, -1, shape[axis]))
         require(f"{sizes.count(-1)} sizes are -1, where at most one may be" if sizes.count(-1) > 1 else None)
         rest = max(shape[axis] - sum(size for size in sizes if size > 0), 0)
@@ -80,44 +91,67 @@ class SplitVOp(ViewOp):
 
 
 class UnpackOp(ViewOp):
+    """A result for each index of an axis of the input."""
+
     name = "tfl.unpack"
+    axis = Option[int]()
     RESULTS = (1, MANY)
     OPTIONS = "UnpackOptions"
     CONSTRAINTS = (shape_rule("UnpackShapes", "There is a result for each index of an axis, without that axis."),)
 
     def views(self) -> list[Strided]:
-        shape = shape_of(self.source)
-        axis = axis_within(self.option("axis"), len(shape))
+        shape = shape_of(self.input)
+        axis = axis_within(self.axis, len(shape))
         require(mismatch("a result count of", shape[axis], len(self.results)))
         return [_without_axis(piece, axis) for piece in self.pieces(axis, [1] * shape[axis])]
 
 
 class SliceOp(ViewOp):
+    """A box of the input, from `begin` on and of the given size."""
+
     name = "tfl.slice"
-    OPERANDS = (3, 3)
+    begin = Operand(1)
+    size = Operand(2)
     CONSTRAINTS = (shape_rule("SliceShapes", "The result is a box within the input; a size of -1 takes the rest."),)
 
     def views(self) -> list[Strided]:
         view = self.whole
         rank = len(view.shape)
-        boxes = zip(view.shape, self.integers(1, "begin", rank), self.integers(2, "size", rank), strict=True)
+        boxes = zip(
+            view.shape, integers_in(self.begin, "begin", rank), integers_in(self.size, "size", rank), strict=True
+        )
         for axis, (extent, begin, size) in enumerate(boxes):
             require(outside("a begin", begin, 0, extent) or outside("a size", size, -1, extent - begin))
             view = view.sliced(axis, begin, extent - begin if size < 0 else size)
         return [view]
 
 
+def _has_bit(mask: int, entry: int) -> bool:
+    return bool(mask >> entry & 1)
+
+
 @constraint("An axis that is shrunk has a positive stride.")
 def forward_shrink(op: "StridedSliceOp") -> str | None:
-    for entry, step in enumerate(op.integers(3, "strides")):
-        if step < 0 and op.is_masked("shrink_axis", entry):
+    for entry, step in enumerate(integers_in(op.strides, "strides")):
+        if step < 0 and _has_bit(op.shrink_axis_mask, entry):
             return f"stride {entry} is {step}, which is not positive, on an axis that is shrunk"
     return None
 
 
 class StridedSliceOp(ViewOp):
+    """NumPy's `input[begin:end:stride, ...]`. Bit `i` of each mask says what entry `i` is in place of such a range."""
+
     name = "tfl.strided_slice"
-    OPERANDS = (4, 4)
+    begin = Operand(1)
+    end = Operand(2)
+    strides = Operand(3)
+    begin_mask = Option[int]()
+    end_mask = Option[int]()
+    ellipsis_mask = Option[int]()
+    new_axis_mask = Option[int]()
+    shrink_axis_mask = Option[int]()
+    offset = Option[bool]()
+    """Whether `end` counts from `begin`."""
     OPTIONS = "StridedSliceOptions"
     CONSTRAINTS = (
         shape_rule(
@@ -126,15 +160,12 @@ class StridedSliceOp(ViewOp):
     )
     SUPPORT = (*ViewOp.SUPPORT, forward_shrink)
 
-    def is_masked(self, mask: str, entry: int) -> bool:
-        return bool(self.option(f"{mask}_mask") >> entry & 1)
-
     def _entries(self, count: int) -> Iterator[int | None]:
         """For each axis, old or new, its entry in the parameters; None where it is taken whole."""
-        ellipses = [entry for entry in range(count) if self.is_masked("ellipsis", entry)]
+        ellipses = [entry for entry in range(count) if _has_bit(self.ellipsis_mask, entry)]
         require(outside("a count of ellipses", len(ellipses), 0, 1))
         named = [entry for entry in range(count) if entry not in ellipses]
-        spare = len(shape_of(self.source)) - sum(not self.is_masked("new_axis", entry) for entry in named)
+        spare = len(shape_of(self.input)) - sum(not _has_bit(self.new_axis_mask, entry) for entry in named)
         gap = ellipses[0] if ellipses else count
         # The runtimes ignore entries past the last axis.
         yield from named[: min(gap, len(named) + spare)]
@@ -143,22 +174,24 @@ class StridedSliceOp(ViewOp):
 
     def _selected(self, entry: int, extent: int, begin: int, end: int, step: int) -> range:
         require(None if step else f"stride {entry} is 0, which selects nothing")
-        start = slice(None if self.is_masked("begin", entry) else begin, None, step).indices(extent)[0]
-        if self.is_masked("shrink_axis", entry):
+        start = slice(None if _has_bit(self.begin_mask, entry) else begin, None, step).indices(extent)[0]
+        if _has_bit(self.shrink_axis_mask, entry):
             require(outside("an index", start, 0, extent - 1))
             return range(start, start + 1)
-        end += start if self.option("offset") else 0
-        return range(start, slice(None, None if self.is_masked("end", entry) else end, step).indices(extent)[1], step)
+        end += start if self.offset else 0
+        return range(start, slice(None, None if _has_bit(self.end_mask, entry) else end, step).indices(extent)[1], step)
 
     def views(self) -> list[Strided]:
-        begins = self.integers(1, "begin")
+        begins = integers_in(self.begin, "begin")
         require(outside("a count of entries", len(begins), 0, 2 * MAX_RANK))
-        ends, steps = self.integers(2, "end", len(begins)), self.integers(3, "strides")
+        ends = integers_in(self.end, "end", len(begins))
+        steps = integers_in(self.strides, "strides")
         require(mismatch("a count of strides of", len(begins), min(len(steps), len(begins))))
-        remaining, offset = self.whole.axes, 0
+        remaining = self.whole.axes
+        offset = 0
         axes: list[tuple[int, int]] = []
         for entry in self._entries(len(begins)):
-            if entry is not None and self.is_masked("new_axis", entry):
+            if entry is not None and _has_bit(self.new_axis_mask, entry):
                 axes.append((1, 0))
                 continue
             require(None if remaining else f"there are more entries than the input's {len(self.whole.shape)} axes")
@@ -168,57 +201,69 @@ class StridedSliceOp(ViewOp):
                 continue
             taken = self._selected(entry, extent, begins[entry], ends[entry], steps[entry])
             offset += taken.start * stride
-            if not self.is_masked("shrink_axis", entry):
+            if not _has_bit(self.shrink_axis_mask, entry):
                 axes.append((len(taken), stride * taken.step if len(taken) > 1 else stride))
         return [Strided(tuple(extent for extent, _ in axes), tuple(stride for _, stride in axes), offset)]
 
 
 class TransposeOp(ViewOp):
+    """The input with its axes in another order: the result's axis `i` is the input's `permutation[i]`."""
+
     name = "tfl.transpose"
-    OPERANDS = (2, 2)
+    permutation = Operand(1)
     CONSTRAINTS = (shape_rule("TransposeShapes", "The result has each of the input's axes once, in the given order."),)
 
     def views(self) -> list[Strided]:
-        rank = len(shape_of(self.source))
-        order = [axis_within(axis, rank) for axis in self.integers(1, "permutation", rank)]
+        rank = len(shape_of(self.input))
+        order = [axis_within(axis, rank) for axis in integers_in(self.permutation, "permutation", rank)]
         require(None if len(set(order)) == rank else f"the order {order} is not a permutation")
         return [self.whole.transposed(order)]
 
 
 class ReverseOp(ViewOp):
+    """The input, backwards along the given axes."""
+
     name = "tfl.reverse_v2"
-    OPERANDS = (2, 2)
+    axes = Operand(1)
     CONSTRAINTS = (shape_rule("ReverseShapes", "The axes are within the input's rank, and the result has its shape."),)
 
     def views(self) -> list[Strided]:
         view = self.whole
-        for axis in {axis_within(axis, len(view.shape)) for axis in self.integers(1, "axes")}:
+        for axis in {axis_within(axis, len(view.shape)) for axis in integers_in(self.axes, "axes")}:
             view = view.flipped(axis)
         return [view]
 
 
 class BroadcastToOp(ViewOp):
+    """The input, repeated along new axes and those of extent 1 until it has the given shape."""
+
     name = "tfl.broadcast_to"
-    OPERANDS = (2, 2)
+    shape = Operand(1)
     CONSTRAINTS = (shape_rule("BroadcastShapes", "The result has the given shape, which the input broadcasts to."),)
 
     def views(self) -> list[Strided]:
-        source, shape = shape_of(self.source), tuple(self.integers(1, "shape"))
+        source = shape_of(self.input)
+        shape = tuple(integers_in(self.shape, "shape"))
         fits = broadcast_shape(source, shape) == shape
         require(None if fits else f"an input of {format_shape(source)} does not broadcast to {format_shape(shape)}")
         return [self.whole.broadcast(shape)]
 
 
 class _BlockOp(ViewOp):
+    block_size = Option[int]()
+
     def image(self) -> tuple[int, ...]:
         """The batch, height, width, depth and block size."""
-        shape, block = shape_of(self.source), self.option("block_size")
+        shape = shape_of(self.input)
+        block = self.block_size
         require(mismatch("a rank of", 4, len(shape)))
         require(None if block > 0 else f"the block size is {block}, which is not positive")
         return (*shape, block)
 
 
 class SpaceToDepthOp(_BlockOp):
+    """An NHWC image in which each square block of pixels has become one deeper pixel."""
+
     name = "tfl.space_to_depth"
     OPTIONS = "SpaceToDepthOptions"
     CONSTRAINTS = (shape_rule("SpaceToDepthShapes", "Whole blocks of an image's pixels become the result's depth."),)
@@ -235,6 +280,8 @@ class SpaceToDepthOp(_BlockOp):
 
 
 class DepthToSpaceOp(_BlockOp):
+    """An NHWC image in which each pixel has become a square block of shallower pixels."""
+
     name = "tfl.depth_to_space"
     OPTIONS = "DepthToSpaceOptions"
     CONSTRAINTS = (shape_rule("DepthToSpaceShapes", "An image's depth becomes whole blocks of the result's pixels."),)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -15,7 +15,8 @@ from ..quant import optional_quantisation_of, quantisation_of
 from ..sum_bounds import MAX_PART_SUM, Span, Sums, weighted_sums
 from ..tensors import Dims, dtype_of, element_of, format_shape, shape_of, size_of
 from . import rules
-from .base import ConstantOp, OperatorOp, constant_value, is_sparse, why_not_constant
+from .accessors import Operand, Option, OptionalOperand
+from .base import ConstantOp, FusedOp, OperatorOp, constant_value, is_sparse, why_not_constant
 from .open_shapes import ranked_shape, require
 from .tables import schema
 from .weights import is_int4, packed_size, weight_element, weight_values
@@ -31,7 +32,8 @@ def padded_window(window: Window, padding: int, extents: tuple[int, int]) -> tup
     outputs: list[int] = []
     totals: list[int] = []
     for axis, extent in enumerate(extents):
-        reach, stride = window.reach(axis), window.stride[axis]
+        reach = window.reach(axis)
+        stride = window.stride[axis]
         outputs.append(max(ceil_div(extent if padding == schema.Padding.SAME else extent - reach + 1, stride), 0))
         totals.append(max((outputs[-1] - 1) * stride + reach - extent, 0))
     before = (totals[0] // 2, totals[1] // 2)
@@ -39,78 +41,86 @@ def padded_window(window: Window, padding: int, extents: tuple[int, int]) -> tup
     return window._replace(pad_before=before, pad_after=after), (outputs[0], outputs[1])
 
 
-class WindowOp(OperatorOp):
+class WindowOp(FusedOp):
+    """An operator that slides a window over NHWC images."""
+
+    padding = Option[int]()
+    stride_h = Option[int]()
+    stride_w = Option[int]()
+
     @property
     def unpadded_window(self) -> Window:
         raise NotImplementedError
 
     @property
     def strides(self) -> tuple[int, int]:
-        return self.option("stride_h"), self.option("stride_w")
+        return self.stride_h, self.stride_w
 
     @property
     def output_depth(self) -> int:
         return shape_of(self.input)[3]
 
+    @property
+    def ranked_operands(self) -> tuple[SSAValue, ...]:
+        """Those that have rank 4."""
+        return (self.input, self.weights) if isinstance(self, WeightedOp) else (self.input,)
+
     def geometry(self) -> tuple[Window, tuple[int, int]]:
         _, height, width, _ = shape_of(self.input)
-        return padded_window(self.unpadded_window, self.option("padding"), (height, width))
+        return padded_window(self.unpadded_window, self.padding, (height, width))
 
     def derive_shapes(self) -> list[Dims]:
-        for value in (self.input, *self.operands[1:2]):
+        for value in self.ranked_operands:
             ranked_shape(value, 4, 4)
         require(positive_window.check(self))
         return [(shape_of(self.input)[0], *self.geometry()[1], self.output_depth)]
 
 
-class Product(Protocol):
-    @property
-    def input(self) -> SSAValue: ...
-    @property
-    def weights(self) -> SSAValue: ...
-    @property
-    def result(self) -> SSAValue: ...
+class ProductOp(OperatorOp):
+    """An operator that sums products of its input and its weights."""
+
+    weights = Operand(1)
 
 
-def scale_products(op: Product) -> Array:
+def scale_products(op: ProductOp) -> Array:
     """The input's scale times each of the weights', or 0 for a layer whose sums are all 0."""
     products = np.abs(quantisation_of(op.weights).scales).astype(np.float64) * quantisation_of(op.input).scale
     return np.zeros_like(products) if isinstance(op, WeightedOp) and op.has_only_zeros else products
 
 
-def over_result_scale(op: Product, products: Array) -> Array:
+def over_result_scale(op: ProductOp, products: Array) -> Array:
     """From sums to results. A result has the scale 0 only if these are 0 too."""
     return products / (quantisation_of(op.result).scale or 1)
 
 
-def real_factor(op: Product) -> float:
+def real_factor(op: ProductOp) -> float:
     """From sums to results, for the channel where that is largest."""
     return float(over_result_scale(op, scale_products(op)).max())
 
 
 def _largest_centred(value: SSAValue) -> int:
-    element, zero_point = element_of(value), quantisation_of(value).zero_point
+    element = element_of(value)
+    zero_point = quantisation_of(value).zero_point
     return max(element.max - zero_point, zero_point - element.min)
 
 
-def product_scale_fault(op: Product, depth: int, bias: int = 0) -> str | None:
+def product_scale_fault(op: ProductOp, depth: int, bias: int = 0) -> str | None:
     """Long multiplication adds parts of a result in 32 bits."""
     largest = depth * _largest_centred(op.input) * _largest_centred(op.weights) + bias
     return rules.ratio_fault("the largest scaled sum", largest * real_factor(op), 1 << 30)
 
 
-class WeightedOp(OperatorOp):
-    OPERANDS = (2, 3)
+class WeightedOp(ProductOp, FusedOp):
+    """A layer that adds a bias to its sums, and ends in an activation."""
+
+    bias = OptionalOperand(2)
     CHANNEL_AXIS: ClassVar[int] = 0
     """The axis of the weights that counts output channels."""
 
     @property
-    def weights(self) -> SSAValue:
-        return self.operands[1]
-
-    @property
-    def bias(self) -> SSAValue | None:
-        return self.optional_input(2)
+    def quantized_bias_type(self) -> int:
+        """The schema's TensorType of the sums, or 0 if the options leave it open."""
+        return self.option("quantized_bias_type")
 
     @property
     def channels(self) -> int:
@@ -125,7 +135,7 @@ class WeightedOp(OperatorOp):
             return True
         if self.bias is not None:
             return dtype_of(self.bias) == np.int64
-        return self.option("quantized_bias_type") != schema.TensorType.INT32
+        return self.quantized_bias_type != schema.TensorType.INT32
 
     @property
     def has_only_zeros(self) -> bool:
@@ -146,10 +156,13 @@ class WeightedOp(OperatorOp):
 
 
 class ConvolutionOp(WeightedOp, WindowOp):
+    dilation_h_factor = Option[int]()
+    dilation_w_factor = Option[int]()
+
     @property
     def unpadded_window(self) -> Window:
         _, height, width, _ = shape_of(self.weights)
-        dilation = self.option("dilation_h_factor"), self.option("dilation_w_factor")
+        dilation = self.dilation_h_factor, self.dilation_w_factor
         return Window((height, width), self.strides, dilation)
 
     @property
@@ -159,17 +172,18 @@ class ConvolutionOp(WeightedOp, WindowOp):
 
 @constraint("The input, the result and any weights have rank 4.", blocking=True)
 def window_rank(op: WindowOp) -> str | None:
-    return outside("a rank", [len(shape_of(value)) for value in (op.input, *op.operands[1:2], op.result)], 4, 4)
+    return outside("a rank", [len(shape_of(value)) for value in (*op.ranked_operands, op.result)], 4, 4)
 
 
 @constraint("Window sizes, strides and dilations are at least 1, and padding is SAME or VALID.", blocking=True)
 def positive_window(op: WindowOp) -> str | None:
-    window, limit = op.unpadded_window, (1 << 31) - 1
+    window = op.unpadded_window
+    limit = (1 << 31) - 1
     return (
         outside("a window size", window.size, 1, limit)
         or outside("a stride", window.stride, 1, limit)
         or outside("a dilation", window.dilation, 1, limit)
-        or outside("a padding code", op.option("padding"), 0, 1)
+        or outside("a padding code", op.padding, 0, 1)
     )
 
 
@@ -181,7 +195,8 @@ def window_result_shape(op: WindowOp) -> str | None:
 
 @constraint("The weights' depth divides the input's into groups, and the groups divide the output channels.")
 def weight_depth(op: ConvolutionOp) -> str | None:
-    depth, group = shape_of(op.input)[3], shape_of(op.weights)[3]
+    depth = shape_of(op.input)[3]
+    group = shape_of(op.weights)[3]
     is_valid = depth and group and depth % group == 0 and op.channels % (depth // group) == 0
     if is_valid:
         return None
@@ -190,7 +205,8 @@ def weight_depth(op: ConvolutionOp) -> str | None:
 
 @constraint("The weights are 1xHxWxC, where C is a multiple of the input's depth.")
 def depth_multiplier(op: ConvolutionOp) -> str | None:
-    depth, shape = shape_of(op.input)[3], shape_of(op.weights)
+    depth = shape_of(op.input)[3]
+    shape = shape_of(op.weights)
     is_valid = depth and shape[0] == 1 and shape[3] % depth == 0
     return None if is_valid else f"the weights are {format_shape(shape)}, not 1xHxW by a multiple of {depth}"
 
@@ -258,8 +274,7 @@ def centred_span(value: SSAValue) -> Span:
     element = element_of(value)
     zero_point = quantisation_of(value).zero_point
     producer = value.owner
-    is_layer = isinstance(producer, ConvolutionOp | FullyConnectedOp)
-    is_rectified = is_layer and rules.activation_of(producer) in ("RELU", "RELU6")
+    is_rectified = isinstance(producer, ConvolutionOp | FullyConnectedOp) and producer.activation in ("RELU", "RELU6")
     return 0 if is_rectified else element.min - zero_point, element.max - zero_point
 
 
@@ -390,9 +405,9 @@ def _is_constant(op: WeightedOp) -> bool:
     return quantisation_of(op.input).scale == 0 or not weights.scales.any() or op.has_only_zeros
 
 
-def layer_support(input_index: int = 0) -> tuple[rules.Rule, ...]:
+def layer_support(source: Operand = WeightedOp.input) -> tuple[rules.Rule, ...]:
     """The start of a layer's support rules."""
-    operands = (input_index,)
+    operands = (source,)
     types = rules.types(Element.I8, Element.U8, Element.I16, operands=operands)
     return types, rules.loosely_quantised(operands, _is_constant), rules.not_empty
 
@@ -400,7 +415,7 @@ def layer_support(input_index: int = 0) -> tuple[rules.Rule, ...]:
 WEIGHTED_SUPPORT = (
     *layer_support(),
     constant_weights,
-    rules.constant(2, "bias"),
+    rules.constant(WeightedOp.bias, "bias"),
     weight_type,
     weight_quantisation,
     *SUM_SUPPORT,
@@ -408,6 +423,8 @@ WEIGHTED_SUPPORT = (
 
 
 class Conv2DOp(ConvolutionOp):
+    """A convolution of NHWC images with OHWI weights, in groups if the weights are shallower than the input."""
+
     name = "tfl.conv_2d"
     OPTIONS = "Conv2DOptions"
     CONSTRAINTS = (*WINDOW_SEMANTICS, weight_depth, bias_size)
@@ -415,13 +432,21 @@ class Conv2DOp(ConvolutionOp):
 
 
 class DepthwiseConv2DOp(ConvolutionOp):
-    """At 16 bits the reference kernels take only an i64 bias, so one of i32 is widened."""
+    """A convolution in which each input channel feeds only its own run of output channels.
+
+    At 16 bits the reference kernels take only an i64 bias, so one of i32 is widened.
+    """
 
     name = "tfl.depthwise_conv_2d"
     OPTIONS = "DepthwiseConv2DOptions"
     CHANNEL_AXIS = 3
     CONSTRAINTS = (*WINDOW_SEMANTICS, depth_multiplier, bias_size)
     SUPPORT = (*WEIGHTED_SUPPORT, window_size)
+
+    @property
+    def quantized_bias_type(self) -> int:
+        """Its options have no such field."""
+        return 0
 
 
 @constraint(
@@ -437,8 +462,8 @@ def fully_connected_shapes(op: WeightedOp) -> str | None:
 
 
 @constraint("The weights are in the default format.")
-def weights_format(op: OperatorOp) -> str | None:
-    return mismatch("the weights format", 0, op.option("weights_format"))
+def weights_format(op: "FullyConnectedOp") -> str | None:
+    return mismatch("the weights format", schema.FullyConnectedOptionsWeightsFormat.DEFAULT, op.format_of_weights)
 
 
 def single_rounding_scale(factor: float, result: SSAValue) -> Scale | None:
@@ -450,7 +475,8 @@ def single_rounding_scale(factor: float, result: SSAValue) -> Scale | None:
         return Scale(0)
     element = element_of(result)
     zero_point = quantisation_of(result).zero_point
-    low, high = element.min - zero_point, element.max - zero_point
+    low = element.min - zero_point
+    high = element.max - zero_point
     steps = np.floor((np.arange(low, high) + 0.5) / factor)
     sums = np.clip(steps[:, None] + np.arange(-1, 3), -(2.0**31), 2.0**31 - 1).astype(np.int64)
     expected = np.clip(np.sign(sums) * np.floor(np.abs(sums * factor) + 0.5), low, high)
@@ -483,7 +509,8 @@ def unsigned_rescale(op: WeightedOp) -> str | None:
 def variable_weights(op: WeightedOp) -> str | None:
     if isinstance(op.weights.owner, ConstantOp):
         return constant_weights.check(op)
-    depth, biases = shape_of(op.weights)[1], constant_value(op.bias)
+    depth = shape_of(op.weights)[1]
+    biases = constant_value(op.bias)
     bias = 0 if biases is None else int(np.abs(biases.astype(np.int64)).max())
     if fault := outside("a row length", depth, 1, MAX_PRODUCTS):
         return fault
@@ -496,12 +523,16 @@ def variable_weights(op: WeightedOp) -> str | None:
 
 
 class FullyConnectedOp(WeightedOp):
+    """The input, taken as rows, times the transposed matrix of weights."""
+
     name = "tfl.fully_connected"
+    format_of_weights = Option[int]("weights_format")
+    keep_num_dims = Option[bool]()
     OPTIONS = "FullyConnectedOptions"
     CONSTRAINTS = (fully_connected_shapes, bias_size)
     SUPPORT = (
         *layer_support(),
-        rules.constant(2, "bias"),
+        rules.constant(WeightedOp.bias, "bias"),
         weight_type,
         weight_quantisation,
         *SUM_SUPPORT,
@@ -520,19 +551,21 @@ class FullyConnectedOp(WeightedOp):
     def derive_shapes(self) -> list[Dims]:
         shape = shape_of(self.input)
         channels, depth = ranked_shape(self.weights, 2, 2)
-        keeps_axes = self.option("keep_num_dims")
+        keeps_axes = self.keep_num_dims
         fits = shape[-1:] == (depth,) if keeps_axes else depth and size_of(self.input) % depth == 0
         require(None if fits else f"the input is {format_shape(shape)}, but the weights take rows of {depth}")
         return [(*shape[:-1], channels) if keeps_axes else (size_of(self.input) // depth, channels)]
 
 
 class PoolOp(WindowOp):
+    filter_height = Option[int]()
+    filter_width = Option[int]()
     OPTIONS = "Pool2DOptions"
     CONSTRAINTS = (*WINDOW_SEMANTICS, rules.same_type)
 
     @property
     def unpadded_window(self) -> Window:
-        return Window((self.option("filter_height"), self.option("filter_width")), self.strides)
+        return Window((self.filter_height, self.filter_width), self.strides)
 
 
 @constraint("An average has at most 65536 taps, or 32768 at 16 bits, or 2048 if it is padded, so that it is exact.")
@@ -554,11 +587,15 @@ _POOL_SUPPORT = (
 
 
 class AveragePool2DOp(PoolOp):
+    """For each channel, the mean of the inputs under the window. Padding does not count."""
+
     name = "tfl.average_pool_2d"
     SUPPORT = (*_POOL_SUPPORT, average_size)
 
 
 class MaxPool2DOp(PoolOp):
+    """For each channel, the largest input under the window."""
+
     name = "tfl.max_pool_2d"
     SUPPORT = (*_POOL_SUPPORT, window_size)
 

@@ -45,7 +45,8 @@ def dependencies(ops: Sequence[Operation], by_variable: bool) -> Dependencies:
         state = _state_of(op)
         if state is None or (state and not by_variable):
             before[op] += [*barrier, *last_users.values()]
-            barrier, last_users = [op], {}
+            barrier = [op]
+            last_users = {}
         elif state:
             before[op] += [*barrier, *(last_users[variable] for variable in state if variable in last_users)]
             last_users.update(dict.fromkeys(state, op))

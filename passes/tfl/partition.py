@@ -47,7 +47,8 @@ def _remark(op: tfl.OperatorOp, found: list[Violation]) -> str:
 
 def _reorder(function: FuncOp, order: Iterable[Operation]) -> None:
     """Constants and other sources move with their first user."""
-    block, end = function.body.block, return_of(function)
+    block = function.body.block
+    end = return_of(function)
     moved: set[Operation] = set()
     for user in order:
         for op in (*(value.owner for value in user.operands), user):

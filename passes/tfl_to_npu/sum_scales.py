@@ -1,5 +1,6 @@
 """The multipliers that take sums of products to results, under either product of scales."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ def sum_scales(op: WeightedOp | BatchMatMulOp, precision: ScaleProduct) -> SumSc
     return _quantised(over_result_scale(op, products), is_wide)
 
 
-def gate_scales(source: SSAValue, weights: list[SSAValue], precision: ScaleProduct) -> SumScales:
+def gate_scales(source: SSAValue, weights: Sequence[SSAValue], precision: ScaleProduct) -> SumScales:
     """For the share of each of an LSTM's gates that comes from `source`."""
     products = _in_precision(np.array([scale_of(gate) for gate in weights]) * scale_of(source), precision)
     return _quantised(products / GATE_SCALE, element_of(source) is Element.I16)
