@@ -13,7 +13,7 @@ from ..dialects.ethosu.ops import CommandOp, ProgramOp
 from ..hardware.systems import System
 from ..hardware.u55.commands import Dma, Kernel
 from ..hardware.u55.cost import Workload, bandwidth_limit, kernel_limit, single_cost
-from ..interpreters.u55.timing import time_commands
+from ..hardware.u55.timeline import time_commands
 
 LIMITS = {
     "macs": "MACs",

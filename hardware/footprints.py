@@ -10,7 +10,7 @@ import numpy as np
 from .arithmetic import Array
 from .errors import NpuError
 from .feature_maps import FeatureMap, Layout, Span
-from .geometry import BRICK, Box
+from .geometry import BRICK, Intervals
 
 _MAX_RUNS = 1 << 25
 """A damaged stream can describe billions of runs, which would exhaust memory."""
@@ -69,7 +69,7 @@ def _lattice(start: int, run: int, axes: list[tuple[int, int]]) -> _Lattice:
     return _Lattice(start, run, tuple(remaining))
 
 
-def _lattices(feature_map: FeatureMap, box: Box) -> Iterator[_Lattice]:
+def _lattices(feature_map: FeatureMap, box: Intervals) -> Iterator[_Lattice]:
     stride_y, stride_x, stride_c = feature_map.strides
     size = feature_map.element.size
     rows, columns, (first, last) = box
@@ -104,7 +104,7 @@ class Footprint:
         return Footprint(span.region, [_Lattice(span.base, span.length)] if span.length else [])
 
     @staticmethod
-    def of_map(feature_map: FeatureMap, box: Box | None = None) -> "Footprint":
+    def of_map(feature_map: FeatureMap, box: Intervals | None = None) -> "Footprint":
         height, width, depth = feature_map.shape
         lattices = _lattices(feature_map, box or ((0, height), (0, width), (0, depth)))
         return Footprint(feature_map.region, list(lattices))

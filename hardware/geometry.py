@@ -7,7 +7,7 @@ Shape = tuple[int, int, int]
 """Height, width and depth."""
 Interval = tuple[int, int]
 """A start and a stop."""
-Box = tuple[Interval, Interval, Interval]
+Intervals = tuple[Interval, Interval, Interval]
 """Rows, columns and channels."""
 
 BRICK = 16

@@ -64,6 +64,11 @@ class System(NamedTuple):
         return self.cache_port != self.arena_port
 
     @property
+    def stages_constants(self) -> bool:
+        """Whether weights gain from being fetched to the cache's port first."""
+        return self.constants_port != self.cache_port
+
+    @property
     def stores_in_sram(self) -> bool:
         return self.ports[self.constants_port].kind == SRAM
 

@@ -11,6 +11,7 @@ from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 from xdsl.traits import HasCanonicalizationPatternsTrait, MemoryReadEffect, MemoryWriteEffect, Pure
 
 from ...hardware.arithmetic import MAX_SHIFT, MAX_WEIGHT, Array
+from ...hardware.boxes import CHANNELS, COLUMNS, ROWS, WHOLE_AXIS, AxisMap, BoxMap
 from ...hardware.geometry import POINT, Upscale, Window
 from ...hardware.operations import Element, Function, OperandScales, Rounding
 from ...hardware.output import PLAIN, Output
@@ -55,6 +56,23 @@ class ComputeOp(NpuOp[RecordT]):
     @property
     def window(self) -> Window:
         return getattr(self.parameters, "window", POINT)
+
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        """For each operand, which box of it a box of the result needs. All tiling rests on these."""
+        raise NotImplementedError
+
+
+def _pointwise_map(operand: SSAValue, result: SSAValue) -> BoxMap:
+    """An axis whose extent is not the result's is broadcast or summed."""
+    extents = list(zip(shape_of(operand), shape_of(result), strict=True))
+    return tuple(
+        AxisMap(axis) if own == wanted else WHOLE_AXIS for axis, (own, wanted) in enumerate(extents, -len(extents))
+    )
+
+
+def _window_map(window: Window, channels: AxisMap) -> BoxMap:
+    batch = AxisMap(ROWS - 1)
+    return batch, AxisMap.of_window(window, ROWS), AxisMap.of_window(window, COLUMNS), channels
 
 
 AnyCompute = ComputeOp[Any]
@@ -197,6 +215,9 @@ class Conv2DOp(ComputeOp[Convolution]):
     RECORD = ConvolutionAttr
     CONSTRAINTS = (integer_tensors, window_input, weight_shape, window_shape, *_OUTPUT_RULES)
 
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        return (_window_map(self.window, WHOLE_AXIS),)
+
 
 @npu_op_definition
 class DepthwiseOp(ComputeOp[Convolution]):
@@ -208,6 +229,10 @@ class DepthwiseOp(ComputeOp[Convolution]):
     record = prop_def(ConvolutionAttr, prop_name="parameters")
     RECORD = ConvolutionAttr
     CONSTRAINTS = Conv2DOp.CONSTRAINTS
+
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        multiplier = shape_of(self.res)[CHANNELS] // shape_of(self.source)[CHANNELS]
+        return (_window_map(self.window, AxisMap(CHANNELS, divisor=multiplier)),)
 
 
 class PoolKind(StrEnum):
@@ -256,6 +281,9 @@ class PoolOp(ComputeOp[Pool]):
     RECORD = PoolAttr
     CONSTRAINTS = (integer_tensors, window_input, pool_form, window_shape, *_OUTPUT_RULES)
 
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        return (_window_map(self.window, AxisMap(CHANNELS)),)
+
 
 class Unary(NamedTuple):
     zero_point: int = 0
@@ -286,6 +314,10 @@ class ReduceSumOp(ComputeOp[Unary]):
     RECORD = UnaryAttr
     CONSTRAINTS = (integer_tensors, result_shape, *_OUTPUT_RULES)
 
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        *outer, _ = _pointwise_map(self.source, self.res) or (WHOLE_AXIS,)
+        return ((*outer, WHOLE_AXIS),)
+
 
 @npu_op_definition
 class RequantizeOp(ComputeOp[Unary]):
@@ -297,6 +329,9 @@ class RequantizeOp(ComputeOp[Unary]):
     record = prop_def(UnaryAttr, prop_name="parameters")
     RECORD = UnaryAttr
     CONSTRAINTS = (integer_tensors, result_shape, *_OUTPUT_RULES)
+
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        return (_pointwise_map(self.source, self.res),)
 
 
 class Elementwise(NamedTuple):
@@ -376,6 +411,9 @@ class ElementwiseOp(ComputeOp[Elementwise]):
     @property
     def zero_points(self) -> tuple[int, ...]:
         return self.parameters.zero_points
+
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        return tuple(_pointwise_map(operand, self.res) for operand in self.operands)
 
 
 class Constant(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..buses import Bus
 from ..feature_maps import FeatureMap, Layout
 from ..geometry import BRICK, OUTPUT_GROUP, SUB_KERNEL, Shape, Upscale, Window, ceil_div, round_up
 from ..operations import Function
@@ -41,26 +42,6 @@ DECODING_SHARE = 0.75
 
 _maximum: Any = np.maximum
 _minimum: Any = np.minimum
-
-
-class Bus(NamedTuple):
-    beat_bytes: int
-    beat_cycles: float
-    read_latency: int
-    write_latency: int
-    read_spacing: float
-    """The least cycles between the bursts of one feature map."""
-    write_spacing: float
-    stream_spacing: float
-    """The same for DMA and commands."""
-
-    @property
-    def bytes_per_cycle(self) -> float:
-        return self.beat_bytes / self.beat_cycles
-
-    def stream_cycles(self, size: Any) -> Any:
-        """How long one reader takes for consecutive bytes, once the first has arrived."""
-        return size * max(1 / self.bytes_per_cycle, self.stream_spacing / BURST_BYTES)
 
 
 @cache
@@ -324,7 +305,8 @@ def kernel_cost(work: Workload, system: System, block: tuple[Sizes, Sizes, Sizes
 def single_cost(work: Workload, system: System, block: Shape) -> Cost:
     cost = kernel_cost(work, system, block)
     first_port, second_port = cost.bus_work
-    return Cost._make([*map(float, cost[:6]), (float(first_port), float(second_port)), *map(float, cost[7:])])
+    plain = {name: float(cycles) for name, cycles in cost._asdict().items() if name != "bus_work"}
+    return Cost(bus_work=(float(first_port), float(second_port)), **plain)
 
 
 def bandwidth_limit(system: System, port: int) -> str:

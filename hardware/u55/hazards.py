@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..feature_maps import FeatureMap, Layout, Span
 from ..footprints import Footprint
-from ..geometry import BRICK, POINT, Box
+from ..geometry import BRICK, POINT, Intervals
 from .accelerators import TABLE_BYTES, TABLE_SLOT_BYTES, Accelerator
 from .commands import SHRAM_REGION, Command, Dma, DmaWait, Kernel, KernelWait
 from .shram import ifm_slice_depth
@@ -101,7 +101,7 @@ class InFlight:
         return DmaWait(queue - 1) if isinstance(command, Dma) and len(self._transfers) >= queue else None
 
 
-def _end_blocks(kernel: Kernel, from_last: bool) -> list[Box]:
+def _end_blocks(kernel: Kernel, from_last: bool) -> list[Intervals]:
     """The blocks at one end of a kernel that BLOCKDEP can concern."""
     axes: list[list[tuple[int, int]]] = []
     for extent, step in zip(kernel.ofm.shape, kernel.block, strict=True):
@@ -110,10 +110,10 @@ def _end_blocks(kernel: Kernel, from_last: bool) -> list[Box]:
     return list(islice(product(axes[0], axes[1], axes[2]), MAX_BLOCK_DEPENDENCY))
 
 
-def _first_jobs(kernel: Kernel, source: FeatureMap) -> list[Box]:
+def _first_jobs(kernel: Kernel, source: FeatureMap) -> list[Intervals]:
     """The parts of `source` that a kernel's first jobs read."""
     height, width, depth = source.shape
-    jobs: list[Box] = []
+    jobs: list[Intervals] = []
     for rows, columns, channels in _end_blocks(kernel, from_last=False):
         if kernel.function.is_elementwise:
             rows, columns = rows if height > 1 else (0, 1), columns if width > 1 else (0, 1)

@@ -10,6 +10,7 @@ from ..geometry import SUB_KERNEL, round_up
 from .shram import ifm_slice_depth
 
 RECORD_BYTES = 10
+STREAM_ALIGNMENT = 16
 
 
 class WeightOrder(NamedTuple):
@@ -89,4 +90,4 @@ def encode_records(bias: Array, multipliers: Array, shifts: Array) -> bytes:
     fields = ((bias, 5), (multipliers, 4), (shifts, 1))
     columns = [values.astype("<i8").reshape(-1, 1).view(np.uint8)[:, :size] for values, size in fields]
     records = np.concatenate(columns, 1).tobytes()
-    return records.ljust(round_up(len(records), 16), b"\0")
+    return records.ljust(round_up(len(records), STREAM_ALIGNMENT), b"\0")

@@ -10,7 +10,7 @@ from ...hardware.systems import ARENA_REGION, CACHE_REGION, System
 from ...hardware.u55.commands import Command, Dma, Kernel
 from ...hardware.u55.hazards import synchronised
 from ...hardware.u55.stream_writer import StreamWriter
-from ...interpreters.u55.timing import time_commands
+from ...hardware.u55.timeline import time_commands
 from .allocation import allocate, live_totals
 from .blocks import BlockSearch
 from .emission import Emitter

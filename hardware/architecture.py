@@ -1,0 +1,104 @@
+"""The half of the seam that sees only plain data: what a family of chips tells the scheduler.
+
+`passes.chip` is the half that sees IR.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from .boxes import Box
+from .buses import Bus
+from .computations import Addresses, Choice, Computation, Configuration, Encoded, Job
+from .feature_maps import Span
+from .geometry import Interval
+from .systems import System
+
+Command = Hashable
+"""A kernel or a transfer with every field decided. Only the chip's own code looks inside."""
+
+
+class KernelModel(ABC):
+    """One computation, as a chip does it."""
+
+    memory_inputs: tuple[int, ...]
+    """The inputs that it reads from memory, in the chip's order. Any other is in the command itself."""
+    works_in_place: bool
+    """Whether its output may replace an input, element for element."""
+    stream_layout: Hashable
+    """Kernels that have the same can read one copy of their weights, given one configuration."""
+
+    @abstractmethod
+    def can_cut(self, axis: int) -> bool:
+        """Whether a job may do a part of this axis of the result."""
+
+    @abstractmethod
+    def takes_bricks(self, input_index: int | None) -> bool:
+        """Whether an input, or with None the output, may be stored in bricks."""
+
+    @abstractmethod
+    def fastest(self, job: Job, like: Configuration | None = None) -> Choice | None:
+        """The best way to do a job, if there is one. With `like`, one that reads the same encoded weights."""
+
+    @abstractmethod
+    def fault_in(self, box: Box, configuration: Configuration) -> str | None:
+        """Why the chip cannot be given this box and configuration, if it cannot."""
+
+    @abstractmethod
+    def channel_bytes(self, configuration: Configuration | None = None) -> float:
+        """An estimate of the stream bytes for each output channel."""
+
+    @abstractmethod
+    def room_for(self, channels: int, configuration: Configuration | None = None) -> int:
+        """Enough memory for the streams of so many channels, in all but rare cases."""
+
+    @abstractmethod
+    def reread_cycles(self, configuration: Configuration) -> float:
+        """What each further slice of channels loses by reading the input again."""
+
+    @abstractmethod
+    def streams(self, channels: Interval, configuration: Configuration) -> Encoded:
+        """The scale records and the weights of some channels."""
+
+    @abstractmethod
+    def table(self) -> Encoded | None:
+        """What must be in the table memory."""
+
+    @abstractmethod
+    def command(self, box: Box, configuration: Configuration, addresses: Addresses) -> Command: ...
+
+
+class TableMemory(NamedTuple):
+    slots: int
+    slot_bytes: int
+    is_borrowed: bool
+    """Whether a kernel without a table overwrites it."""
+
+
+class Architecture(ABC):
+    """An accelerator in its memory system. It may remember its answers, as every question is an immutable value."""
+
+    buses: tuple[Bus, Bus]
+    table_memory: TableMemory
+    kernel_words: int
+    """The words of a typical command."""
+    slice_words: int
+    """Those of another slice of the same kernel, with its transfer."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+
+    @abstractmethod
+    def kernel_for(self, computation: Computation) -> KernelModel: ...
+
+    @abstractmethod
+    def transfer(self, source: Span, region: int | None, offset: int) -> Command:
+        """A copy to a region, or with None to the table memory."""
+
+    @abstractmethod
+    def stream_words(self, commands: Sequence[Command]) -> int:
+        """The length of a program, with its waits."""
+
+    @abstractmethod
+    def cycles(self, commands: Sequence[Command]) -> int:
+        """The estimated time of a program, with its waits."""

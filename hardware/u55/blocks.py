@@ -1,0 +1,93 @@
+"""The search for a kernel's block shape and weight traversal."""
+
+from functools import cache
+
+import numpy as np
+
+from ..arithmetic import Array
+from ..computations import Choice, Computation, Configuration
+from ..geometry import BRICK, Shape, ceil_div, round_up
+from ..operations import Function
+from ..systems import System
+from . import shram
+from .accelerators import Accelerator
+from .cost import Workload, convolution_steps, kernel_cost
+
+PART_KERNEL = "part_kernel"
+"""The one mode of a configuration: the traversal that suits a shallow input."""
+_TRAVERSAL_SLACK = 1.15
+"""A traversal is searched if it takes at most this many times the steps of the other."""
+_BUS_WEIGHT = 0.02
+"""Among blocks of nearly equal time, less traffic is better: transfers share the ports."""
+_FLASH_WEIGHT = 0.15
+"""Flash time that a kernel takes is lost to the prefetch of later weights."""
+_SMALL_EXTENTS = (1, 2, 4, 6, 8, 12, 16)
+_MORE_BLOCKS = 4
+"""An axis is tried in up to about this many times the fewest blocks that cover it."""
+
+
+def is_part_kernel(configuration: Configuration | None) -> bool:
+    return configuration is not None and PART_KERNEL in configuration.modes
+
+
+def traversals(computation: Computation) -> tuple[bool, ...]:
+    """The values of `part_kernel` that are worth a search."""
+    taps = computation.window.taps
+    if computation.function is not Function.CONV or taps == 1:
+        return (False,)
+    source = computation.inputs[0]
+    depth_first = convolution_steps([taps], source.shape[2], source.element.size, part_kernel=False)
+    part_kernel = convolution_steps([taps], source.shape[2], source.element.size, part_kernel=True)
+    if part_kernel > _TRAVERSAL_SLACK * depth_first:
+        return (False,)
+    return (True,) if depth_first > _TRAVERSAL_SLACK * part_kernel else (False, True)
+
+
+def _extents(extent: int, step: int, limit: int) -> list[int]:
+    """The smallest block extent for each number of blocks."""
+    fewest = ceil_div(extent, limit)
+    most = min(extent, _MORE_BLOCKS * (fewest + 1))
+    balanced = {round_up(ceil_div(extent, count), step) for count in range(fewest, most + 1)}
+    small = {size for size in _SMALL_EXTENTS if size % step == 0 and size < extent}
+    return sorted(balanced | small)
+
+
+@cache
+def _candidates(accelerator: Accelerator, shape: Shape) -> tuple[Array, Array, Array]:
+    height, width, depth = shape
+    micro_height, micro_width, micro_depth = accelerator.micro_block
+    max_height, max_width, max_depth = shram.MAX_BLOCK
+    heights = _extents(height, micro_height, max_height)
+    widths = _extents(width, micro_width, max_width)
+    depths = list(range(BRICK, min(depth, max_depth + 1), BRICK))
+    if depth <= max_depth:
+        depths.append(round_up(depth, micro_depth * accelerator.cores))
+    grid = np.array(np.meshgrid(heights, widths, depths, indexing="ij", copy=False)).reshape(3, -1)
+    return grid[0], grid[1], grid[2]
+
+
+class BlockSearch:
+    """Prices every block that fits SHRAM with the cycle model. Equal workloads are searched once."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self._accelerator = system.accelerator
+        self._flash_weight = _FLASH_WEIGHT if system.stages_constants else 0
+        self.best = cache(self._search)
+
+    def _search(self, work: Workload, block_depth: int | None) -> Choice | None:
+        heights, widths, depths = _candidates(self._accelerator, work.output.shape)
+        usable = shram.fits(self._accelerator, work.needs, (heights, widths, depths))
+        if block_depth is not None:
+            usable &= depths == block_depth
+        if not usable.any():
+            return None
+        blocks = heights[usable], widths[usable], depths[usable]
+        cost = kernel_cost(work, self._system, blocks)
+        total = cost.total
+        constants = cost.bus_work[self._system.constants_port]
+        best = int((total + _BUS_WEIGHT * sum(cost.bus_work) + self._flash_weight * constants).argmin())
+        height, width, depth = (int(axis[best]) for axis in blocks)
+        modes = (PART_KERNEL,) if work.needs.part_kernel else ()
+        constant_cycles = float(constants[best] if np.ndim(constants) else constants)
+        return Choice(Configuration((height, width, depth), modes), float(total[best]), constant_cycles)
