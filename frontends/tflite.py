@@ -155,9 +155,13 @@ class _SubgraphReader:
     def __init__(
         self, model: Any, subgraph: Any, buffers: list[bytes], offsets: list[int], allowance: Allowance
     ) -> None:
-        self._allowance, self._subgraph_count = allowance, len(model.subgraphs)
-        self._codes, self._buffers, self._offsets = _listed(model.operatorCodes), buffers, offsets
-        self._tensors, self._operators = _listed(subgraph.tensors), _listed(subgraph.operators)
+        self._allowance = allowance
+        self._subgraph_count = len(model.subgraphs)
+        self._codes = _listed(model.operatorCodes)
+        self._buffers = buffers
+        self._offsets = offsets
+        self._tensors = _listed(subgraph.tensors)
+        self._operators = _listed(subgraph.operators)
         self._values: dict[int, SSAValue] = {}
         self._block = Block()
         # Early versions of Vela list the scratch memories as inputs.
@@ -239,7 +243,8 @@ class _SubgraphReader:
 
     def _source(self, index: int, type: Attribute, may_lack_data: bool) -> Operation:
         """The op for a tensor that no operator has made."""
-        tensor, data = self._tensors[index], self._data(index)
+        tensor = self._tensors[index]
+        data = self._data(index)
         shape = tuple(_listed(tensor.shape))
         if tensor.isVariable:
             return tfl.VariableOp.build(None, (), [type])
@@ -270,7 +275,8 @@ class _SubgraphReader:
 
     def _read_operator(self, position: int, operator: Any) -> None:
         code = _item(self._codes, operator.opcodeIndex, "it names operator code")
-        inputs, outputs = _listed(operator.inputs), _listed(operator.outputs)
+        inputs = _listed(operator.inputs)
+        outputs = _listed(operator.outputs)
         result_types = [self._type(index, "it writes") for index in outputs]
         if self._is_ethos_u(operator):
             program = self._program(inputs, result_types)

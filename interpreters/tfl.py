@@ -94,7 +94,8 @@ class OperatorRunner:
             return result
         powers = np.exp((logits - logits.max(-1, keepdims=True).astype(float)) * source.scale * self._op.option("beta"))
         totals: Array = powers.sum(-1, keepdims=True)
-        limits, is_flat = np.iinfo(logits.dtype), np.greater(totals, _SOFTMAX_SUM_LIMIT - 0.01)
+        limits = np.iinfo(logits.dtype)
+        is_flat = np.greater(totals, _SOFTMAX_SUM_LIMIT - 0.01)
         peaked = np.where(np.equal(range(logits.shape[-1]), 0), limits.max, limits.min).astype(logits.dtype)
         shares = np.floor(powers / totals / target.scale + 0.5) + target.zero_point
         steepest = 1 + (logits.shape[-1] - 1) * np.exp(-255 * source.scale * self._op.option("beta"))

@@ -36,7 +36,8 @@ def initial_state(variable: SSAValue) -> Array:
 
 
 def _option(op: tfl.OperatorOp, key: str) -> Any:
-    options, kind = op.parameters.options, OPTIONS[op.code]
+    options = op.parameters.options
+    kind = OPTIONS[op.code]
     return (options if options and options.kind == kind else Table(kind)).get(key)
 
 
@@ -50,7 +51,8 @@ class ControlState:
     """What lasts from one inference to the next: resource variables, and which initialisers have run."""
 
     def __init__(self, functions: Sequence[FuncOp], call: Callable[[FuncOp, Sequence[Array]], list[Array]]) -> None:
-        self._functions, self._run_function = functions, call
+        self._functions = functions
+        self._run_function = call
         self._handles: dict[tuple[str, str], int] = {}
         self._resources: dict[int, Array] = {}
         self._initialised: set[int] = set()
@@ -97,7 +99,8 @@ class ControlState:
             raise NpuError(f"{place_of(op)}: it names subgraph {index}, and there are only {len(self._functions)}")
         if fault := mismatch("an argument count of", len(self._functions[index].args), len(arguments)):
             raise NpuError(f"{place_of(op)}: subgraph {index}: {fault}")
-        self._calls, self._depth = self._calls + 1, self._depth + 1
+        self._calls = self._calls + 1
+        self._depth = self._depth + 1
         if self._depth > MAX_DEPTH:
             raise NpuError(f"{place_of(op)}: subgraphs nest more than {MAX_DEPTH} deep")
         if self._calls > MAX_CALLS:

@@ -38,7 +38,8 @@ def split_factor(factor: float) -> tuple[int, int]:
     mantissa, exponent = math.frexp(factor)
     fixed = math.floor(mantissa * 2**31 + 0.5)
     if fixed == 2**31:
-        fixed, exponent = fixed // 2, exponent + 1
+        fixed = fixed // 2
+        exponent = exponent + 1
     return (fixed, exponent) if exponent >= -31 else (0, 0)
 
 

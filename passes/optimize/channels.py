@@ -58,8 +58,10 @@ def _result_range(op: npu.AnyCompute, ranges: Ranges) -> Array | None:
         else:
             return None
     elif isinstance(op, npu.PoolOp) and op.parameters.kind is npu.PoolKind.SUM:
-        low, high = low * op.window.taps, high * op.window.taps
-    output, element = op.output, element_of(op.result)
+        low = low * op.window.taps
+        high = high * op.window.taps
+    output = op.output
+    element = element_of(op.result)
     scaled = output.scaled(np.stack([low, high]).astype(np.int64))
     ends = output.finished(scaled, element).astype(np.int64)
     # A table need not be monotonic, so it says something only about a constant.
@@ -86,7 +88,8 @@ def _sole_chain(value: SSAValue) -> list[npu.NpuOp[Any]] | None:
 def _only_channels(build: NpuBuilder, op: npu.NpuOp[Any], source: SSAValue, kept: Array) -> SSAValue:
     if not isinstance(op, npu.ComputeOp):
         return build.reshape(source, (*shape_of(op.result)[:-1], len(kept)))
-    record, output = op.parameters, op.output
+    record = op.parameters
+    output = op.output
     if output.channels is not None:
         record = record._replace(output=output._replace(channels=Packed.of(output.channels.array[kept])))
     if isinstance(op, npu.Conv2DOp | npu.DepthwiseOp):
@@ -109,13 +112,15 @@ class DropInputChannels(Pattern[npu.Conv2DOp]):
         self._ranges = ranges
 
     def rewrite(self, op: npu.Conv2DOp, build: NpuBuilder) -> SSAValue | None:
-        weights, (low, high) = op.parameters.weights.array, _centred_range(op, self._ranges)
+        weights = op.parameters.weights.array
+        low, high = _centred_range(op, self._ranges)
         is_needed = (low != high) & weights.any((0, 1, 2))
         count = round_up(max(int(is_needed.sum()), 1), OUTPUT_GROUP)
         if count >= len(is_needed) or (chain := _sole_chain(op.input)) is None:
             return None
         order = np.argsort(~is_needed, kind="stable")
-        kept, dropped = np.sort(order[:count]), order[count:]
+        kept = np.sort(order[:count])
+        dropped = order[count:]
         rows = op.output.channel_rows(len(weights)).copy()
         rows[:, 0] += weights[..., dropped].sum((1, 2), dtype=np.int64) @ low[dropped]
         if np.abs(rows[:, 0]).max() > Element.I32.max or not _sums_fit(op, weights[..., kept], low[kept], high[kept]):

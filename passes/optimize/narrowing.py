@@ -50,7 +50,8 @@ def widened(value: SSAValue) -> Widened | None:
 
 
 def _widened_pair(op: npu.ElementwiseOp) -> tuple[Widened, Widened] | None:
-    first, second = widened(op.operands[0]), widened(op.operands[-1])
+    first = widened(op.operands[0])
+    second = widened(op.operands[-1])
     return (
         (first, second)
         if first and second and element_of(first.source).bits == element_of(second.source).bits
@@ -76,7 +77,8 @@ def _candidate_scales(pair: tuple[Widened, Widened]) -> Iterator[OperandScales]:
 
 def _matching_scales(pair: tuple[Widened, Widened]) -> OperandScales | None:
     """Operand scales that give every value of each operand just what its rescales give."""
-    (first, first_widened), (second, second_widened) = pair[0].levels(), pair[1].levels()
+    first, first_widened = pair[0].levels()
+    second, second_widened = pair[1].levels()
     for scales in _candidate_scales(pair):
         aligned = datapath.align_operands(first, second, scales, element_of(pair[0].source))
         if (aligned[0] == first_widened).all() and (aligned[1] == second_widened).all():
@@ -116,12 +118,14 @@ class ReadNarrowOperands(Pattern[npu.AnyCompute]):
     ROOTS = (npu.ElementwiseOp, npu.ReduceSumOp)
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        first, result = widened(op.input), element_of(op.result)
+        first = widened(op.input)
+        result = element_of(op.result)
         if first is None or not first.is_unscaled:
             return None
         if not isinstance(op, npu.ElementwiseOp):
             return build.reduce_sum(first.source, op.output, result, first.zero_point)
-        function, pair = op.parameters.function, _widened_pair(op)
+        function = op.parameters.function
+        pair = _widened_pair(op)
         if function not in (Function.MUL, Function.ADD, Function.SUB) or pair is None or not pair[1].is_unscaled:
             return None
         return build.elementwise(
@@ -135,7 +139,8 @@ class NarrowResult(Pattern[npu.RequantizeOp]):
     ROOTS = (npu.RequantizeOp,)
 
     def rewrite(self, op: npu.RequantizeOp, build: NpuBuilder) -> SSAValue | None:
-        producer, result = op.input.owner, element_of(op.result)
+        producer = op.input.owner
+        result = element_of(op.result)
         kinds = (npu.Conv2DOp, npu.DepthwiseOp, npu.ReduceSumOp, npu.PoolOp, npu.ElementwiseOp, npu.RequantizeOp)
         if (
             not isinstance(producer, kinds)
@@ -153,7 +158,9 @@ class NarrowResult(Pattern[npu.RequantizeOp]):
 
 def _rescaled(producer: npu.AnyCompute, second: Output) -> Output | None:
     """One stage for a producer whose own only adds a bias, followed by `second`."""
-    first, depth, bits = producer.output, (shape_of(producer.result) or (1,))[-1], element_of(producer.input).bits
+    first = producer.output
+    depth = (shape_of(producer.result) or (1,))[-1]
+    bits = element_of(producer.input).bits
     bias, multipliers, shifts = first.channel_rows(depth).T
     if first.table is not None or (shifts > 31).any() or (multipliers != 1 << shifts).any():
         return None

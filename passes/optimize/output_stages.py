@@ -23,7 +23,8 @@ def _offset_of(op: npu.RequantizeOp) -> int | None:
 
 
 def _lossless_offset_of(op: npu.RequantizeOp) -> int | None:
-    offset, source = _offset_of(op), element_of(op.input)
+    offset = _offset_of(op)
+    source = element_of(op.input)
     low, high = op.output.bounds(element_of(op.result))
     return offset if offset is not None and low <= source.min + offset and source.max + offset <= high else None
 
@@ -36,18 +37,21 @@ def _applied(op: npu.RequantizeOp, values: Array) -> Array:
 
 def _merged_output(first: Output, middle: Element, op: npu.RequantizeOp) -> Output | None:
     """One output stage that does `first`, which gives `middle`, and then `op`."""
-    result, offset = element_of(op.result), _offset_of(op)
+    result = element_of(op.result)
+    offset = _offset_of(op)
     if 32 in (middle.bits, result.bits) or op.output.channels is not None:
         return None
     if offset is not None and first.table is None and (first.curve is None or result is middle):
         low, high = _applied(op, np.array(first.bounds(middle))).tolist()
-        zero_point, lowest = first.zero_point + offset, -32768 * result.signed
+        zero_point = first.zero_point + offset
+        lowest = -32768 * result.signed
         clamp = None if (low, high) == (result.min, result.max) else (low, high)
         if lowest <= zero_point <= lowest + 65535:
             return first._replace(zero_point=zero_point, clamp=clamp)
     if middle.bits == result.bits == 8:
         levels = np.arange(middle.min, middle.max + 1) - first.zero_point
-        table, zero_point = (_applied(op, first.finished(levels, middle)), first.zero_point + result.min - middle.min)
+        table = _applied(op, first.finished(levels, middle))
+        zero_point = first.zero_point + result.min - middle.min
         return (
             first._replace(zero_point=zero_point, clamp=None, table=Packed.of(table))
             if zero_point >= 0 or result.signed
@@ -79,7 +83,8 @@ class FuseIntoProducer(Pattern[npu.RequantizeOp]):
         producer = cast(npu.AnyCompute | None, only_producer(op.input, npu.ComputeOp))
         if producer is None:
             return None
-        middle, result = element_of(op.input), element_of(op.result)
+        middle = element_of(op.input)
+        result = element_of(op.result)
         keeps_type = isinstance(producer, npu.PoolOp) and producer.parameters.kind is npu.PoolKind.MAX
         output = None if keeps_type and middle is not result else _merged_output(producer.output, middle, op)
         if output is None:
@@ -97,7 +102,8 @@ class AbsorbInputOffset(Pattern[npu.ComputeOp[Any]]):
         cast_op = op.input.owner
         if not isinstance(cast_op, npu.RequantizeOp) or (offset := _lossless_offset_of(cast_op)) is None:
             return None
-        source, zero_point = element_of(cast_op.input), op.zero_points[0] - offset
+        source = element_of(cast_op.input)
+        zero_point = op.zero_points[0] - offset
         if source.bits != element_of(op.input).bits or not source.min <= zero_point <= source.max:
             return None
         return build.compute(

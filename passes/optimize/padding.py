@@ -23,7 +23,8 @@ class FoldPadIntoWindow(Pattern[npu.AnyCompute]):
     ROOTS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        pad, window = op.input.owner, op.window
+        pad = op.input.owner
+        window = op.window
         if not isinstance(pad, npu.PadOp) or window.upscale is not Upscale.NONE:
             return None
         before, after, value = pad.parameters

@@ -24,7 +24,8 @@ def _variables(op: npu.AnyCompute) -> list[SSAValue] | None:
 
 def _chain(last: npu.AnyCompute) -> tuple[SSAValue, list[npu.AnyCompute]] | None:
     """The nearest 8-bit value that alone decides an op's result, and the ops from it, in order."""
-    chain, frontier = [last], dict.fromkeys(_variables(last) or ())
+    chain = [last]
+    frontier = dict.fromkeys(_variables(last) or ())
     while frontier and len(chain) <= _LONGEST_CHAIN:
         if len(frontier) == 1 and element_of(source := next(iter(frontier))).bits == 8:
             return source, chain[::-1]
@@ -66,11 +67,14 @@ class TableToClamp(Pattern[npu.ComputeOp[Any]]):
     ROOTS = (npu.ComputeOp,)
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        output, element = op.output, element_of(op.result)
+        output = op.output
+        element = element_of(op.result)
         if output.table is None or element.bits != 8:
             return None
-        entries, levels = output.table.array.astype(np.int64), np.arange(element.min, element.max + 1)
-        low, high = int(entries[0]), int(entries[-1])
+        entries = output.table.array.astype(np.int64)
+        levels = np.arange(element.min, element.max + 1)
+        low = int(entries[0])
+        high = int(entries[-1])
         rise = int((entries > low).argmax())
         offset = int(entries[rise] - levels[rise])
         zero_point = output.zero_point + offset

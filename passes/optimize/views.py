@@ -98,7 +98,9 @@ class RequantizeParts(Pattern[npu.RequantizeOp]):
     ROOTS = (npu.RequantizeOp,)
 
     def rewrite(self, op: npu.RequantizeOp, build: NpuBuilder) -> SSAValue | None:
-        whole, result, shape = only_producer(op.input, npu.AssembleOp), element_of(op.result), shape_of(op.result)
+        whole = only_producer(op.input, npu.AssembleOp)
+        result = element_of(op.result)
+        shape = shape_of(op.result)
         if whole is None or result.bits == 32 or not shape:
             return None
         if element_of(op.input).bits < 32 and not all(map(_ends_in_own_kernel, whole.operands)):

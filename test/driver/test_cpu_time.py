@@ -12,7 +12,7 @@ from xdsl_npu.driver.api import compile_model
 from xdsl_npu.driver.compiler import compile_module
 from xdsl_npu.driver.cpu_time import operator_cycles
 from xdsl_npu.driver.summary import summarise
-from xdsl_npu.passes.graph.edge_types import SetEdgeTypesPass
+from xdsl_npu.passes.tfl.graph.edge_types import SetEdgeTypesPass
 
 SHAPE = [1, 8, 8, 4]
 

@@ -17,7 +17,7 @@ def _back_edge(text: str) -> str:
 
 
 def _count_range(text: str) -> str:
-    from ...passes.graph.counting import CountRange
+    from ...passes.tfl.graph.counting import CountRange
 
     try:
         CountRange.parse(text)

@@ -13,13 +13,13 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from ...dialects import tfl
-from ...dialects.functions import main_function
-from ...dialects.tensors import dtype_of, format_shape, shape_of
-from ...dialects.tfl.model import label_of, model_of
-from ...hardware.arithmetic import Array
-from ...hardware.errors import NpuError
-from ...interpreters.runner import Runner
+from ....dialects import tfl
+from ....dialects.functions import main_function
+from ....dialects.tensors import dtype_of, format_shape, shape_of
+from ....dialects.tfl.model import label_of, model_of
+from ....hardware.arithmetic import Array
+from ....hardware.errors import NpuError
+from ....interpreters.runner import Runner
 from .conversions import is_float, values_in
 from .quantisation_spec import Range
 from .tensor_names import nearest_names
@@ -106,7 +106,8 @@ def _in_input_order(arrays: dict[str, Array], module: ModuleOp, path: str) -> li
 
 def _batches(array: Array, value: SSAValue, path: str) -> Array:
     """The array with one inference's worth of the input at each index of axis 0."""
-    what, shape = f"{path}: input {label_of(value).name!r}", shape_of(value)
+    what = f"{path}: input {label_of(value).name!r}"
+    shape = shape_of(value)
     if array.dtype.kind not in "biuf":
         raise NpuError(f"{what}: expected numbers, got {array.dtype}")
     is_stacked = array.ndim > 0 and array.shape[1:] == shape

@@ -10,7 +10,7 @@ from xdsl_npu.backends.files import write_module
 from xdsl_npu.dialects.context import create_context
 from xdsl_npu.hardware.errors import NpuError
 from xdsl_npu.interpreters.runner import Runner
-from xdsl_npu.passes.graph.recurrent_state import RnnStatePass
+from xdsl_npu.passes.tfl.graph.recurrent_state import RnnStatePass
 
 
 def looped(source, *states):

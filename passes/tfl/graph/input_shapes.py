@@ -8,17 +8,17 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
-from ...dialects import tfl
-from ...dialects.tensors import (
+from ....dialects import tfl
+from ....dialects.tensors import (
     Dims,
     format_shape,
     shape_of,
 )
-from ...dialects.tfl.model import label_of
-from ...dialects.tfl.open_shapes import InconsistentError
-from ...hardware.errors import NpuError
-from ..tfl.infer_shapes import shape_with_batch_of_one
-from ..tfl.shape_inference import ShapeError, ShapeInference
+from ....dialects.tfl.model import label_of
+from ....dialects.tfl.open_shapes import InconsistentError
+from ....hardware.errors import NpuError
+from ..infer_shapes import shape_with_batch_of_one
+from ..shape_inference import ShapeError, ShapeInference
 from .liveness import erase_all, source_function, unused_ops
 
 _SIZED_BY_OPERAND = ("TILE", "BROADCAST_TO", "FILL", "RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR")

@@ -11,12 +11,12 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import Rewriter
 
-from ...dialects.functions import return_of
-from ...dialects.quant import Quantisation, quantisation_of
-from ...dialects.tensors import scalar_type
-from ...dialects.tfl.base import ConstantOp
-from ...dialects.tfl.model import label_of
-from ...hardware.errors import NpuError
+from ....dialects.functions import return_of
+from ....dialects.quant import Quantisation, quantisation_of
+from ....dialects.tensors import scalar_type
+from ....dialects.tfl.base import ConstantOp
+from ....dialects.tfl.model import label_of
+from ....hardware.errors import NpuError
 from .conversions import (
     Converter,
     activation_quantisation,
@@ -49,8 +49,11 @@ def _needs_change(value: SSAValue, storage: str) -> bool:
 
 
 def _set_input(function: FuncOp, index: int, storage: str, converter: Converter) -> None:
-    old, outputs = function.args[index], return_of(function).operands
-    users, label, own = list(old.uses), label_of(old), activation_quantisation(old)
+    old = function.args[index]
+    outputs = return_of(function).operands
+    users = list(old.uses)
+    label = label_of(old)
+    own = activation_quantisation(old)
     entries = {
         use.operation: quantisation
         for use in users
@@ -81,7 +84,8 @@ def _set_input(function: FuncOp, index: int, storage: str, converter: Converter)
 
 
 def _set_output(function: FuncOp, old: SSAValue, storage: str, converter: Converter) -> None:
-    terminator, label = return_of(function), label_of(old)
+    terminator = return_of(function)
+    label = label_of(old)
     source = dequantised_source(old) if is_float(old) else old
     if source is None:
         return

@@ -7,9 +7,9 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, OpResult
 from xdsl.transforms.dead_code_elimination import would_be_trivially_dead
 
-from ...dialects import tfl
-from ...dialects.functions import main_function
-from ...hardware.errors import NpuError
+from ....dialects import tfl
+from ....dialects.functions import main_function
+from ....hardware.errors import NpuError
 
 
 def source_function(module: ModuleOp, job: str) -> FuncOp:

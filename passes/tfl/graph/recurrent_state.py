@@ -12,10 +12,10 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.passes import ModulePass
 
-from ...dialects import tfl
-from ...dialects.functions import functions_of, main_function, return_of
-from ...dialects.quant import optional_quantisation_of
-from ...dialects.tensors import (
+from ....dialects import tfl
+from ....dialects.functions import functions_of, main_function, return_of
+from ....dialects.quant import optional_quantisation_of
+from ....dialects.tensors import (
     dtype_of,
     element_type_of,
     format_shape,
@@ -25,11 +25,11 @@ from ...dialects.tensors import (
     size_of,
     tensor_type,
 )
-from ...dialects.tfl.base import Constant, Operator
-from ...dialects.tfl.model import ModelAttr, Opaque, TensorLabel, label_of, model_of, set_labels
-from ...dialects.tfl.tables import Table
-from ...hardware.errors import NpuError
-from ...hardware.packed import Packed
+from ....dialects.tfl.base import Constant, Operator
+from ....dialects.tfl.model import ModelAttr, Opaque, TensorLabel, label_of, model_of, set_labels
+from ....dialects.tfl.tables import Table
+from ....hardware.errors import NpuError
+from ....hardware.packed import Packed
 from .liveness import source_function
 from .tensor_names import nearest_names
 
@@ -75,7 +75,8 @@ def _check_pair(edge: str, state: SSAValue, source: SSAValue) -> None:
     if dtype_of(state) is None or (dtype_of(state), size_of(state)) != (dtype_of(source), size_of(source)):
         first, second = (f"{format_shape(shape_of(v))} of {dtype_of(v) or element_type_of(v)}" for v in (state, source))
         raise NpuError(f"state {edge!r}: IN is {first} and OUT is {second}; they need one numeric type and size")
-    read, written = optional_quantisation_of(state), optional_quantisation_of(source)
+    read = optional_quantisation_of(state)
+    written = optional_quantisation_of(source)
     if (
         read
         and written
@@ -138,8 +139,10 @@ def _variables_in(module: ModuleOp) -> set[str]:
 
 def _keep_edges(module: ModuleOp, inputs: Sequence[int], outputs: Sequence[int]) -> None:
     """Keep the first function's arguments and results at these positions, in its signatures too."""
-    function, model = main_function(module), model_of(module)
-    end, labels = return_of(function), [label_of(function.args[position]) for position in inputs]
+    function = main_function(module)
+    model = model_of(module)
+    end = return_of(function)
+    labels = [label_of(function.args[position]) for position in inputs]
     end.operands = [end.operands[position] for position in outputs]
     for position in sorted(set(range(len(function.args))) - set(inputs), reverse=True):
         function.body.block.erase_arg(function.args[position])
@@ -169,15 +172,19 @@ class RnnStatePass(ModulePass):
     """Each is IN:OUT."""
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        function, functions = source_function(op, "given recurrent state"), functions_of(op)
+        function = source_function(op, "given recurrent state")
+        functions = functions_of(op)
         edges = _back_edges(function, self.states)
         if not edges:
             return
-        block, end, taken = function.body.block, return_of(function), _variables_in(op)
+        block = function.body.block
+        end = return_of(function)
+        taken = _variables_in(op)
         inputs = [position for position, value in enumerate(function.args) if value not in edges]
         outputs = [position for position, value in enumerate(end.operands) if value not in edges.values()]
         options = Table.of("CallOnceOptions", init_subgraph_index=len(functions))
-        opening, start = [_generic("CALL_ONCE", [], options=options)], Block()
+        opening = [_generic("CALL_ONCE", [], options=options)]
+        start = Block()
         reads: dict[SSAValue, SSAValue] = {}
         for state, source in edges.items():
             variable = _fresh(f"{label_of(state).name}/state", taken)

@@ -6,10 +6,10 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ...dialects.functions import functions_of
-from ...dialects.tfl.control import keep_functions, reached_from
-from ...dialects.tfl.model import model_of
-from ...hardware.errors import NpuError
+from ....dialects.functions import functions_of
+from ....dialects.tfl.control import keep_functions, reached_from
+from ....dialects.tfl.model import model_of
+from ....hardware.errors import NpuError
 from .liveness import source_function
 
 

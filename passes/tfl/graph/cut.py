@@ -9,9 +9,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, SSAValue
 from xdsl.passes import ModulePass
 
-from ...dialects.functions import return_of
-from ...dialects.tfl.model import ModelAttr, TensorDetailsAttr, label_of, model_of, set_labels
-from ...hardware.errors import NpuError
+from ....dialects.functions import return_of
+from ....dialects.tfl.model import ModelAttr, TensorDetailsAttr, label_of, model_of, set_labels
+from ....hardware.errors import NpuError
 from .liveness import erase_all, ops_beyond_outputs, source_function
 from .repair import make_names_unique
 from .tensor_names import find_tensors, tensors_by_name
@@ -38,7 +38,8 @@ def _entries(entries: Entries, old: Sequence[SSAValue], new: Sequence[SSAValue])
 
 def _keep_inputs(function: FuncOp, arguments: Sequence[SSAValue], inputs: Sequence[SSAValue]) -> None:
     """Move the body to a block that has only some of the arguments."""
-    old, new = function.body.block, Block(arg_types=[value.type for value in inputs])
+    old = function.body.block
+    new = Block(arg_types=[value.type for value in inputs])
     labels = [label_of(value) for value in inputs]
     for argument, replacement in zip(arguments, new.args, strict=True):
         argument.replace_all_uses_with(replacement)
@@ -66,7 +67,8 @@ class CutPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         function = source_function(op, "cut")
-        end, names = return_of(function), tensors_by_name(function)
+        end = return_of(function)
+        names = tensors_by_name(function)
         old_inputs: list[SSAValue] = list(function.args)
         old_outputs = list(end.operands)
         inputs, outputs = (

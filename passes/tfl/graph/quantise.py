@@ -13,23 +13,23 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from ...dialects import tfl
-from ...dialects.constraints import place_of
-from ...dialects.functions import main_function, return_of
-from ...dialects.quant import Quantisation, UniformType, quantisation_of
-from ...dialects.remarks import set_remark
-from ...dialects.tensors import dtype_of, scalar_type, shape_of, tensor_type
-from ...dialects.tfl.base import Constant
-from ...dialects.tfl.model import TensorLabel, label_of, set_labels
-from ...dialects.tfl.recurrent import GATE_SCALE, LstmOp
-from ...dialects.tfl.tables import Table
-from ...dialects.tfl.windows import ConvolutionOp, FullyConnectedOp, WeightedOp
-from ...hardware.arithmetic import Array
-from ...hardware.errors import NpuError
-from ...hardware.packed import Packed
-from ..tfl.dilation import FuseDilationPass
-from ..tfl.infer_shapes import infer_shapes
-from ..tfl.inline import inline_subgraphs
+from ....dialects import tfl
+from ....dialects.constraints import place_of
+from ....dialects.functions import main_function, return_of
+from ....dialects.quant import Quantisation, UniformType, quantisation_of
+from ....dialects.remarks import set_remark
+from ....dialects.tensors import dtype_of, scalar_type, shape_of, tensor_type
+from ....dialects.tfl.base import Constant
+from ....dialects.tfl.model import TensorLabel, label_of, set_labels
+from ....dialects.tfl.recurrent import GATE_SCALE, LstmOp
+from ....dialects.tfl.tables import Table
+from ....dialects.tfl.windows import ConvolutionOp, FullyConnectedOp, WeightedOp
+from ....hardware.arithmetic import Array
+from ....hardware.errors import NpuError
+from ....hardware.packed import Packed
+from ..dilation import FuseDilationPass
+from ..infer_shapes import infer_shapes
+from ..inline import inline_subgraphs
 from . import quantisation_spec as spec
 from .calibration import Ranges, Sample, checked_range, input_ranges, observe_ranges, read_ranges, read_samples
 from .conversions import Converter, dequantised_source, has_code, is_float, type_like, values_in
@@ -47,7 +47,10 @@ class _Rewrite:
     """Each operator becomes its quantised form and a DEQUANTIZE, which quantised users then look through."""
 
     def __init__(self, function: FuncOp, storage: str, plan: Plan, ranges: Ranges) -> None:
-        self._function, self._storage, self._plan, self._ranges = function, storage, plan, ranges
+        self._function = function
+        self._storage = storage
+        self._plan = plan
+        self._ranges = ranges
         self._converter = Converter(function)
         self._outputs = set(return_of(function).operands)
         self._copies: dict[tuple[SSAValue, Quantisation], SSAValue] = {}
@@ -56,7 +59,8 @@ class _Rewrite:
         """For each quantised tensor, the float tensor that it stands for."""
 
     def run(self) -> None:
-        first, terminator = next(iter(self._function.body.ops)), return_of(self._function)
+        first = next(iter(self._function.body.ops))
+        terminator = return_of(self._function)
         for value in self._plan.inputs:
             users = list(value.uses)
             restored = self._converter.convert(self._operand(value, None, first), None, first)
@@ -81,7 +85,8 @@ class _Rewrite:
         quantised = self._operand(value, None, terminator)
         restored = self._converter.convert(quantised, None, terminator)
         terminator.operands = [restored if output is value else output for output in terminator.operands]
-        self.sources[quantised], label = value, label_of(value)
+        self.sources[quantised] = value
+        label = label_of(value)
         relabel({value: label_of(restored)})
         relabel({restored: label})
 
@@ -89,7 +94,8 @@ class _Rewrite:
         if (constant := real_constant(value)) is not None:
             if np.isnan(constant).any():
                 raise NpuError(f"{place_of(user)}: the constant {label_of(value).name!r} holds NaN")
-            span, is_factor = Range.of(constant) or Range(0, 0), has_code(user, "BATCH_MATMUL")
+            span = Range.of(constant) or Range(0, 0)
+            is_factor = has_code(user, "BATCH_MATMUL")
             if has_code(user, "PRELU") and value is user.operands[1]:
                 wanted = spec.for_range(span, "int8", symmetric=self._storage == "int16")
             return self._constant(value, constant, wanted or spec.for_range(span, self._storage, is_factor), user)
@@ -135,7 +141,8 @@ class _Rewrite:
         return self._constant(value, real.ravel(), spec.for_bias(quantisation_of(source), quantisation_of(weights)), op)
 
     def _weighted_operands(self, op: WeightedOp) -> list[SSAValue]:
-        operands, bias = list(op.operands), real_constant(op.bias)
+        operands = list(op.operands)
+        bias = real_constant(op.bias)
         position = 2 if op.code == "TRANSPOSE_CONV" else 0
         operands[position] = source = self._operand(op.input, None, op)
         operands[1] = weights = self._weights(op, op.weights, op.CHANNEL_AXIS, bias, source)
@@ -158,7 +165,8 @@ class _Rewrite:
         seen = self._ranges.get(op.cell_state, Range(-8, 8))
         reach = op.option("cell_clip") or 2 * max(-seen.low, seen.high, 4)
         cell = Quantisation.of(scalar_type("int16"), 2.0 ** (min(max(math.ceil(math.log2(reach)), 0), 6) - 15), 0)
-        source, hidden = self._operand(op.input, None, op), stateless(tfl.VariableOp, op.output_state, output)
+        source = self._operand(op.input, None, op)
+        hidden = stateless(tfl.VariableOp, op.output_state, output)
         new = {0: source, 18: hidden, 19: stateless(tfl.VariableOp, op.cell_state, cell)}
         for gate, bias in enumerate(op.biases):
             real = np.asarray(real_constant(bias))
@@ -171,7 +179,8 @@ class _Rewrite:
 
     def _quantise(self, op: tfl.OperatorOp) -> None:
         results = [self._plan.quantisation_of(result) for result in op.results]
-        record, version = op.parameters, spec.VERSIONS[op.code][self._storage == "int16"] or 1
+        record = op.parameters
+        version = spec.VERSIONS[op.code][self._storage == "int16"] or 1
         if isinstance(op, WeightedOp):
             operands = self._weighted_operands(op)
             if isinstance(op, FullyConnectedOp) and quantisation_of(operands[1]).axis is not None:
@@ -180,13 +189,15 @@ class _Rewrite:
             operands = self._lstm_operands(op, results[0])
             record = record._replace(intermediates=len(operands) - len(op.inputs))
         else:
-            shared, features = results[0] if op.code in spec.SHARING else None, set(feature_operands(op))
+            shared = results[0] if op.code in spec.SHARING else None
+            features = set(feature_operands(op))
             operands = [self._operand(value, shared, op) if value in features else value for value in op.operands]
         kind = type(op)
         if op.code == "NEG":
             # TFLite Micro negates only floats.
             minus_one = self._constant(None, np.array(-1), spec.for_range(Range(-1, 0), self._storage), op)
-            kind, operands = tfl.MODELLED_OPS["MUL"], [*operands, minus_one]
+            kind = tfl.MODELLED_OPS["MUL"]
+            operands = [*operands, minus_one]
             record = record._replace(options=Table("MulOptions"))
         if op.code in ("ADD", "SUB") and self._storage == "int16" and op.OPTIONS:
             record = record._replace(options=(record.options or Table(op.OPTIONS)).with_fields(pot_scale_int16=False))

@@ -14,15 +14,15 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
-from ...dialects import tfl
-from ...dialects.ethosu.ops import CommandOp, ProgramOp, ScratchOp
-from ...dialects.functions import CONSTANT_OPS, functions_of
-from ...dialects.npu.ops import VariableOp
-from ...dialects.quant import optional_quantisation_of
-from ...dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of, size_of
-from ...dialects.tfl.model import ETHOS_U_CODE, label_of
-from ...dialects.tfl.tables import enum_names
-from ...hardware.errors import NpuError
+from ....dialects import tfl
+from ....dialects.ethosu.ops import CommandOp, ProgramOp, ScratchOp
+from ....dialects.functions import CONSTANT_OPS, functions_of
+from ....dialects.npu.ops import VariableOp
+from ....dialects.quant import optional_quantisation_of
+from ....dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of, size_of
+from ....dialects.tfl.model import ETHOS_U_CODE, label_of
+from ....dialects.tfl.tables import enum_names
+from ....hardware.errors import NpuError
 from .operation_counts import arithmetic_of
 
 _SOURCES = (tfl.VariableOp, VariableOp, tfl.PlaceholderOp, tfl.NoValueOp, ScratchOp)
@@ -66,8 +66,11 @@ def _printable(text: str) -> str:
 
 
 def summary_of(module: ModuleOp) -> str:
-    operators, tensors = _operators(module), _tensors(module)
-    counts, work, products = Counter(map(_type_of, operators)), Counter[str](), 0
+    operators = _operators(module)
+    tensors = _tensors(module)
+    counts = Counter(map(_type_of, operators))
+    work = Counter[str]()
+    products = 0
     unknown: set[str] = set()
     for op in operators:
         if (arithmetic := arithmetic_of(op)) is None:
@@ -121,7 +124,8 @@ class CountRange(NamedTuple):
         )
         if match is None or not (match[2] or match[3]):
             raise NpuError(f"model check {text!r}: expected TYPE:MIN:MAX, TYPE:COUNT, TYPE:MIN: or TYPE::MAX")
-        least, most = match[2], match[2] if match[3] is None else match[3]
+        least = match[2]
+        most = match[2] if match[3] is None else match[3]
         found = CountRange(match[1], max(int(least or 0), 0), math.inf if most in ("", "-1") else int(most))
         if found.least > found.most:
             raise NpuError(f"model check {text!r}: MIN is above MAX")
@@ -159,7 +163,8 @@ class ModelCheckPass(ModulePass):
             isinstance(inner, ProgramOp) or (isinstance(inner, tfl.OperatorOp) and inner.code == "CUSTOM")
             for inner in operators
         )
-        counts["Total"], counts["Arrays"] = len(operators), len(_tensors(op))
+        counts["Total"] = len(operators)
+        counts["Arrays"] = len(_tensors(op))
         known = {*counts, *enum_names("BuiltinOperator").values(), ETHOS_U_CODE}
         if any(inner.dialect_name() == "tosa" for inner in operators):
             known.update(inner.name.removeprefix("tosa.").upper() for inner in ctx.get_dialect("tosa").operations)

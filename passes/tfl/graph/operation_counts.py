@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation
 
-from ...dialects import tfl
-from ...dialects.tensors import is_tensor, shape_of, size_of
+from ....dialects import tfl
+from ....dialects.tensors import is_tensor, shape_of, size_of
 
 
 class Arithmetic(NamedTuple):

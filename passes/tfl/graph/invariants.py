@@ -9,13 +9,13 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 from xdsl.passes import ModulePass
 
-from ...dialects import tfl
-from ...dialects.constraints import place_of
-from ...dialects.functions import functions_of, main_function, return_of
-from ...dialects.quant import optional_quantisation_of
-from ...dialects.tensors import dtype_of, is_tensor
-from ...dialects.tfl.model import label_of
-from ...hardware.errors import NpuError
+from ....dialects import tfl
+from ....dialects.constraints import place_of
+from ....dialects.functions import functions_of, main_function, return_of
+from ....dialects.quant import optional_quantisation_of
+from ....dialects.tensors import dtype_of, is_tensor
+from ....dialects.tfl.model import label_of
+from ....hardware.errors import NpuError
 from .liveness import unused_ops
 from .tensor_names import printable_fault, tensors_by_name
 

@@ -8,9 +8,9 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import OpResult, SSAValue
 from xdsl.passes import ModulePass
 
-from ...dialects.functions import functions_of, return_of
-from ...dialects.tfl.model import TensorLabel, label_of
-from ...frontends.tflite_order import running_order
+from ....dialects.functions import functions_of, return_of
+from ....dialects.tfl.model import TensorLabel, label_of
+from ....frontends.tflite_order import running_order
 from .liveness import erase_all, unused_ops
 from .tensor_names import relabel, tensors_in
 

@@ -154,6 +154,6 @@ def test_a_plain_compile_imports_no_graph_pass(tmp_path):
     (tmp_path / "in.tflite").write_bytes(chain("a")[0])
     program = (
         "import sys; from xdsl_npu.tools.npu_compile import main; "
-        "assert main(['in.tflite']) == 0 and 'xdsl_npu.passes.graph' not in sys.modules"
+        "assert main(['in.tflite']) == 0 and 'xdsl_npu.passes.tfl.graph' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

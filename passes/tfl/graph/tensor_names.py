@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
-from ...dialects.tensors import is_tensor
-from ...dialects.tfl.model import TensorLabel, holder_of, label_of, set_labels
-from ...hardware.errors import NpuError
+from ....dialects.tensors import is_tensor
+from ....dialects.tfl.model import TensorLabel, holder_of, label_of, set_labels
+from ....hardware.errors import NpuError
 
 
 def tensors_in(function: FuncOp) -> list[SSAValue]:
@@ -47,7 +47,8 @@ def nearest_names(name: str, real: Iterable[str]) -> str:
 
 def _split(text: str, real: dict[str, list[SSAValue]]) -> Iterator[str]:
     """A comma separates names, unless it is part of a real one."""
-    parts, start = text.split(","), 0
+    parts = text.split(",")
+    start = 0
     most = 1 + max((name.count(",") for name in real), default=0)
     while start < len(parts):
         stops = range(min(start + most, len(parts)), start, -1)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dialects.quant import Quantisation
-from ...dialects.tensors import scalar_type, storage_dtype
-from ...hardware.arithmetic import Array
+from ....dialects.quant import Quantisation
+from ....dialects.tensors import scalar_type, storage_dtype
+from ....hardware.arithmetic import Array
 
 VERSIONS: dict[str, tuple[int, int | None]] = {
     **dict.fromkeys(("RESHAPE", "SQUEEZE", "EXPAND_DIMS", "SHAPE", "PRELU"), (1, 1)),
@@ -99,7 +99,9 @@ def fixed_output(code: str, storage: str) -> Quantisation | None:
 
 def for_range(span: Range, storage: str, symmetric: bool = False) -> Quantisation:
     """Zero is always exact, as padding needs. A tensor that is always zero gets a range of 1."""
-    low, high, limits = min(span.low, 0.0), max(span.high, 0.0), np.iinfo(storage)
+    low = min(span.low, 0.0)
+    high = max(span.high, 0.0)
+    limits = np.iinfo(storage)
     high = high if high > low else 1.0
     if symmetric or storage == "int16":
         return Quantisation.of(scalar_type(storage), max(max(high, -low) / limits.max, _SMALLEST_SCALE), 0)
@@ -122,7 +124,8 @@ def for_weights(weights: Array, axis: int | None, bias: Array | None, source: Qu
 
 
 def for_bias(source: Quantisation, weights: Quantisation) -> Quantisation:
-    storage, scales = scalar_type("int64" if _is_wide(source) else "int32"), weights.scales * source.scales[0]
+    storage = scalar_type("int64" if _is_wide(source) else "int32")
+    scales = weights.scales * source.scales[0]
     return Quantisation.of(storage, scales, np.zeros(len(scales)), 0 if len(scales) > 1 else None)
 
 

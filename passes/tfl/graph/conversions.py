@@ -8,11 +8,11 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from ...dialects import tfl
-from ...dialects.quant import Quantisation, UniformType, optional_quantisation_of
-from ...dialects.tensors import dtype_of, element_type_of, is_tensor, scalar_type, shape_of, tensor_type
-from ...dialects.tfl.base import Operator
-from ...dialects.tfl.model import TensorLabel, label_of, set_labels
+from ....dialects import tfl
+from ....dialects.quant import Quantisation, UniformType, optional_quantisation_of
+from ....dialects.tensors import dtype_of, element_type_of, is_tensor, scalar_type, shape_of, tensor_type
+from ....dialects.tfl.base import Operator
+from ....dialects.tfl.model import TensorLabel, label_of, set_labels
 
 _STORAGE = {scalar_type(name): name for name in ("int8", "uint8", "int16")}
 

@@ -6,12 +6,12 @@ import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 
-from ...dialects import tfl
-from ...dialects.functions import main_function, return_of
-from ...dialects.quant import quantisation_of
-from ...dialects.tfl.model import label_of
-from ...hardware.arithmetic import Array
-from ...interpreters.runner import Runner
+from ....dialects import tfl
+from ....dialects.functions import main_function, return_of
+from ....dialects.quant import quantisation_of
+from ....dialects.tfl.model import label_of
+from ....hardware.arithmetic import Array
+from ....interpreters.runner import Runner
 from .calibration import Sample
 from .quantisation_spec import to_real
 
@@ -31,7 +31,8 @@ def error_report(
             errors = (to_real(actual, quantisation_of(value)) - reference)[finite]
             squares[value] = squares.get(value, 0) + np.array([np.sum(errors**2), np.sum(reference[finite] ** 2)])
 
-    float_runner, quantised_runner = Runner(original, expected.__setitem__), Runner(quantised, compare)
+    float_runner = Runner(original, expected.__setitem__)
+    quantised_runner = Runner(quantised, compare)
     for sample in samples:
         float_runner.run(sample)
         quantised_runner.run(sample)

@@ -4,17 +4,17 @@ import numpy as np
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import SSAValue
 
-from ...dialects import tfl
-from ...dialects.constraints import place_of
-from ...dialects.functions import return_of
-from ...dialects.quant import Quantisation, optional_quantisation_of
-from ...dialects.tfl.base import constant_value
-from ...dialects.tfl.model import label_of
-from ...dialects.tfl.recurrent import LstmOp
-from ...dialects.tfl.tables import enum_names
-from ...dialects.tfl.windows import FullyConnectedOp, WeightedOp
-from ...hardware.arithmetic import Array
-from ...hardware.errors import NpuError
+from ....dialects import tfl
+from ....dialects.constraints import place_of
+from ....dialects.functions import return_of
+from ....dialects.quant import Quantisation, optional_quantisation_of
+from ....dialects.tfl.base import constant_value
+from ....dialects.tfl.model import label_of
+from ....dialects.tfl.recurrent import LstmOp
+from ....dialects.tfl.tables import enum_names
+from ....dialects.tfl.windows import FullyConnectedOp, WeightedOp
+from ....hardware.arithmetic import Array
+from ....hardware.errors import NpuError
 from . import quantisation_spec as spec
 from .calibration import Ranges
 from .conversions import activation_quantisation, dequantised_source, has_code, is_float, storage_name
@@ -63,7 +63,8 @@ def feature_operands(op: tfl.OperatorOp) -> list[SSAValue]:
 
 
 def _clamp_of(value: SSAValue) -> Range:
-    op, name = value.owner, ""
+    op = value.owner
+    name = ""
     if isinstance(op, tfl.OperatorOp):
         fields = dict(op.parameters.options.fields) if op.parameters.options else {}
         name = enum_names("ActivationFunctionType").get(fields.get("fused_activation_function", 0), "")
@@ -78,7 +79,9 @@ class Plan:
     """
 
     def __init__(self, function: FuncOp, storage: str, ranges: Ranges, default: Range | None) -> None:
-        self._storage, self._ranges, self._default = storage, ranges, default
+        self._storage = storage
+        self._ranges = ranges
+        self._default = default
         self._fixed: dict[SSAValue, Quantisation] = {}
         self._parents: dict[SSAValue, SSAValue] = {}
         self._derived: set[SSAValue] = set()

@@ -18,10 +18,10 @@ from xdsl_npu.dialects.remarks import remarks_in
 from xdsl_npu.dialects.tfl.model import label_of
 from xdsl_npu.dialects.tfl.tables import schema
 from xdsl_npu.hardware.errors import NpuError
-from xdsl_npu.passes.graph import quantisation_spec as spec
-from xdsl_npu.passes.graph.calibration import read_samples
-from xdsl_npu.passes.graph.edge_types import SetEdgeTypesPass
-from xdsl_npu.passes.graph.quantise import QuantisePass
+from xdsl_npu.passes.tfl.graph import quantisation_spec as spec
+from xdsl_npu.passes.tfl.graph.calibration import read_samples
+from xdsl_npu.passes.tfl.graph.edge_types import SetEdgeTypesPass
+from xdsl_npu.passes.tfl.graph.quantise import QuantisePass
 
 SHAPE = [1, 4, 4, 3]
 SAMPLES = np.random.default_rng(0).uniform(-1, 2, (12, 4, 4, 3))

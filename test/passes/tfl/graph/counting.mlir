@@ -1,4 +1,4 @@
-// RUN: npu-opt %S/../../../examples/convolution.mlir --print-summary -o %t.mlir | filecheck %s
+// RUN: npu-opt %S/../../../../examples/convolution.mlir --print-summary -o %t.mlir | filecheck %s
 
 // 28 results of 4 taps each.
 // CHECK: CONV_2D 1 224
