@@ -8,13 +8,13 @@ from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from ..dialects import tfl
+from ..dialects.compiled import ETHOS_U_CODE
 from ..dialects.ethosu.memory import MemoryNeeds, programs_of
 from ..dialects.ethosu.ops import ConstantsOp, ProgramOp, ScratchOp, arena_offset
 from ..dialects.functions import functions_of, main_function, return_of
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import bytes_of, is_tensor
 from ..dialects.tfl.detection import DETECTION_CODE
-from ..dialects.tfl.model import ETHOS_U_CODE
 from ..hardware.geometry import round_up
 from .micro_buffers import Buffers, buffers_of, builtin_options
 

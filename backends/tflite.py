@@ -10,6 +10,7 @@ from xdsl.dialects.func import ReturnOp
 from xdsl.ir import Operation, SSAValue
 
 from ..dialects import tfl
+from ..dialects.compiled import ETHOS_U_CODE
 from ..dialects.constraints import place_of
 from ..dialects.effects import is_variable
 from ..dialects.ethosu import ops as ethosu
@@ -17,7 +18,7 @@ from ..dialects.ethosu.memory import programs_of
 from ..dialects.functions import functions_of, main_function, return_of
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import element_type_of, is_tensor, shape_of
-from ..dialects.tfl.model import ETHOS_U_CODE, OFFLINE_PLAN, TYPE_CODES, Model, Signature, label_of, model_of
+from ..dialects.tfl.model import OFFLINE_PLAN, TYPE_CODES, Model, Signature, label_of, model_of
 from ..dialects.tfl.tables import Table, schema
 from ..hardware.errors import NpuError
 

@@ -14,23 +14,19 @@ from ..dialects import tfl
 from ..dialects.functions import functions_of, main_function
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import bytes_of, dtype_of, is_tensor, shape_of, size_of
-from ..dialects.tfl.copy_cost import CPU_BYTES_PER_CYCLE
-from ..dialects.tfl.speed import CONVERSION_CYCLES, MACS_PER_CYCLE
-
-CALL_CYCLES = 200
-"""The interpreter's dispatch, and a kernel's set-up."""
-SUM_CYCLES = 16
-"""For each result of a layer with weights, besides its MACs."""
-DEPTHWISE_MAC_CYCLES = 2
-REFERENCE_MAC_CYCLES = 8
-"""In the scalar kernels, which take what CMSIS-NN lacks: float and uint8."""
-TAP_CYCLES = 1
-"""For each element of a pool's window in CMSIS-NN."""
-ARITHMETIC_CYCLES = 10
-INDEXED_CYCLES = 40
-"""For each element whose place a reference kernel works out, axis by axis."""
-FUNCTION_CYCLES = 100
-"""For each element that goes through the C library, or through a series in fixed point."""
+from ..hardware.host import (
+    ARITHMETIC_CYCLES,
+    CALL_CYCLES,
+    CONVERSION_CYCLES,
+    COPIED_BYTES_PER_CYCLE,
+    DEPTHWISE_MAC_CYCLES,
+    FUNCTION_CYCLES,
+    INDEXED_CYCLES,
+    MACS_PER_CYCLE,
+    REFERENCE_MAC_CYCLES,
+    SUM_CYCLES,
+    TAP_CYCLES,
+)
 
 _ELEMENT_COSTS = (
     (CONVERSION_CYCLES, "QUANTIZE DEQUANTIZE CAST FAKE_QUANT"),
@@ -112,9 +108,9 @@ def _work_cycles(op: tfl.OperatorOp) -> float | None:
     if op.code in _STRIDED_COPIES:
         return results * ARITHMETIC_CYCLES
     if op.code in _COPIES:
-        return sum(map(bytes_of, op.results)) / CPU_BYTES_PER_CYCLE
+        return sum(map(bytes_of, op.results)) / COPIED_BYTES_PER_CYCLE
     if op.code == "ASSIGN_VARIABLE":
-        return sum(map(bytes_of, inputs[1:])) / CPU_BYTES_PER_CYCLE
+        return sum(map(bytes_of, inputs[1:])) / COPIED_BYTES_PER_CYCLE
     return None
 
 

@@ -13,8 +13,8 @@ from ..dialects.ethosu.memory import memory_needs
 from ..dialects.functions import functions_of
 from ..dialects.remarks import remark_of
 from ..dialects.tfl.base import ConstantOp
-from ..dialects.tfl.speed import HANDOVER_CYCLES
 from ..hardware.geometry import ceil_div
+from ..hardware.host import HANDOVER_CYCLES
 from ..hardware.systems import SRAM, System
 from ..hardware.u55.commands import Kernel
 from .cpu_time import float_edges, inference_cycles, initialisers_in

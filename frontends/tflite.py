@@ -11,6 +11,7 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ..dialects import tfl
+from ..dialects.compiled import ETHOS_U_CODE
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.quant import Quantisation, UniformType
 from ..dialects.remarks import keep_remark
@@ -18,7 +19,6 @@ from ..dialects.tensors import MAX_RANK, MAX_TENSOR_BYTES, Dims, format_shape, s
 from ..dialects.tfl.base import Constant, Operator
 from ..dialects.tfl.model import (
     ELEMENT_TYPES,
-    ETHOS_U_CODE,
     OFFLINE_PLAN,
     Model,
     ModelAttr,

@@ -82,11 +82,13 @@ def summary_csv_name(network: str, system: System) -> str:
 
 
 def _supported_operators() -> Iterator[str]:
+    from ..passes.u55.speed import speed_rules
+
     yield "# Supported TFLite operators\n"
     yield "An operator runs on the NPU if it meets its rules. Any other operator stays on the CPU."
     for name, op in sorted(tfl.MODELLED_OPS.items()):
         yield f"\n## {name}\n"
-        sentences = dict.fromkeys(rule.sentence for rule in (*op.CONSTRAINTS, *op.SUPPORT))
+        sentences = dict.fromkeys(rule.sentence for rule in (*op.CONSTRAINTS, *op.SUPPORT, *speed_rules(op)))
         yield from (f"- {sentence}" for sentence in sentences)
 
 

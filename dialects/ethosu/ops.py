@@ -12,11 +12,11 @@ from ...hardware.accelerators import ACCELERATORS, Accelerator
 from ...hardware.payload import Framing
 from ...hardware.u55.commands import Command, Dma, DmaWait, Kernel, KernelWait
 from ...hardware.u55.stream_writer import StreamWriter
+from ..compiled import PLAN
 from ..constraints import constraint, mismatch
 from ..effects import Allocates
 from ..records import MANY, RecordAttr, RecordOp
 from ..tensors import bytes_of, is_tensor
-from ..tfl.effects import PLAN
 from ..tfl.model import holder_of
 from . import rules
 

@@ -33,21 +33,21 @@ class ClampOp(UnaryOp):
 
 
 class ReluOp(ClampOp):
-    """`max(x, 0)`."""
+    """`max(input, 0)`."""
 
     name = "tfl.relu"
     RANGE = (0.0, None)
 
 
 class Relu6Op(ClampOp):
-    """`x`, limited to 0..6."""
+    """`input`, limited to 0..6."""
 
     name = "tfl.relu6"
     RANGE = (0.0, 6.0)
 
 
 class ReluN1To1Op(ClampOp):
-    """`x`, limited to -1..1."""
+    """`input`, limited to -1..1."""
 
     name = "tfl.relu_n1_to_1"
     RANGE = (-1.0, 1.0)
@@ -55,7 +55,7 @@ class ReluN1To1Op(ClampOp):
 
 
 class Relu0To1Op(ClampOp):
-    """`x`, limited to 0..1."""
+    """`input`, limited to 0..1."""
 
     name = "tfl.relu_0_to_1"
     RANGE = (0.0, 1.0)
@@ -69,7 +69,7 @@ def alpha_range(op: "LeakyReluOp") -> str | None:
 
 
 class LeakyReluOp(UnaryOp):
-    """`x` where it is not negative, and `alpha * x` elsewhere."""
+    """`input` where it is not negative, and `alpha * input` elsewhere."""
 
     name = "tfl.leaky_relu"
     alpha = Option[float]()
@@ -78,14 +78,14 @@ class LeakyReluOp(UnaryOp):
 
 
 class AbsOp(UnaryOp):
-    """The magnitude of `x`."""
+    """The magnitude of `input`."""
 
     name = "tfl.abs"
     SUPPORT = (*rules.feature_map_support(I8, I16), *_RESCALING)
 
 
 class NegOp(UnaryOp):
-    """`-x`. As in the reference kernel, it negates the stored integers whatever their quantisation."""
+    """`-input`. As in the reference kernel, it negates the stored integers whatever their quantisation."""
 
     name = "tfl.neg"
     SUPPORT = (rules.types(I8, I16, I32), rules.not_empty)
@@ -103,7 +103,7 @@ def hard_swish_scales(op: OperatorOp) -> str | None:
 
 
 class HardSwishOp(UnaryOp):
-    """`x * relu6(x + 3) / 6`."""
+    """`input * relu6(input + 3) / 6`."""
 
     name = "tfl.hard_swish"
     SUPPORT = (*rules.feature_map_support(I8, U8), hard_swish_scales)
@@ -152,7 +152,7 @@ class CurveOp(SampledOp):
 
 
 class TanhOp(CurveOp):
-    """The hyperbolic tangent of `x`."""
+    """The hyperbolic tangent of `input`."""
 
     name = "tfl.tanh"
 
@@ -168,7 +168,7 @@ def logistic_scale(op: OperatorOp) -> str | None:
 
 
 class LogisticOp(CurveOp):
-    """`1 / (1 + exp(-x))`."""
+    """`1 / (1 + exp(-input))`."""
 
     name = "tfl.logistic"
     SUPPORT = (*CurveOp.SUPPORT, logistic_scale)
@@ -178,7 +178,7 @@ class LogisticOp(CurveOp):
 
 
 class ExpOp(SampledOp):
-    """`e` to the power of `x`."""
+    """`e` to the power of `input`."""
 
     name = "tfl.exp"
 
@@ -187,7 +187,7 @@ class ExpOp(SampledOp):
 
 
 class LogOp(SampledOp):
-    """The natural logarithm of `x`."""
+    """The natural logarithm of `input`."""
 
     name = "tfl.log"
 
@@ -197,7 +197,7 @@ class LogOp(SampledOp):
 
 
 class RsqrtOp(SampledOp):
-    """`1 / sqrt(x)`. The reference kernel refuses a negative input. Here it gives the largest value, as 0 does."""
+    """`1 / sqrt(input)`. The reference kernel refuses a negative input. Here it gives the largest value, as 0 does."""
 
     name = "tfl.rsqrt"
 
@@ -213,7 +213,7 @@ class ProbedOp(SampledOp):
 
 
 class SqrtOp(ProbedOp):
-    """The square root of `x`. The reference kernel truncates, and refuses a negative input. Here that gives 0."""
+    """The square root of `input`. The reference kernel truncates, and refuses a negative input. Here that gives 0."""
 
     name = "tfl.sqrt"
     LOWEST_INPUT = 0
@@ -226,7 +226,7 @@ class SqrtOp(ProbedOp):
 
 
 class EluOp(SampledOp):
-    """`x` where it is not negative, and `exp(x) - 1` elsewhere."""
+    """`input` where it is not negative, and `exp(input) - 1` elsewhere."""
 
     name = "tfl.elu"
     SUPPORT = (*rules.feature_map_support(I8), table_range)
@@ -236,7 +236,7 @@ class EluOp(SampledOp):
 
 
 class GeluOp(ProbedOp):
-    """`x` times the normal distribution's cumulative value at `x`, or with `approximate` its form with a tanh."""
+    """`input` times its cumulative normal probability, or with `approximate` the form of that with a tanh."""
 
     name = "tfl.gelu"
     approximate = Option[bool]()

@@ -13,7 +13,6 @@ from ..tensors import MAX_TENSOR_BYTES, Dims, dtype_of, format_shape, optional_e
 from . import rules
 from .accessors import Operand, OperandList, Option, OptionalOperand
 from .base import FusedOp, constant_value, integers_in, required_constant, why_not_constant
-from .copy_cost import faster_than_cpu, kernels_for, progressions_in, run_length
 from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
 from .rules import I8, I32, U8
@@ -212,18 +211,13 @@ class TileOp(ShapedOp):
         return [tuple(extent * multiple for extent, multiple in zip(shape, multiples, strict=True))]
 
 
-def _batch_block_estimate(op: "BatchBlockOp") -> tuple[int, int]:
-    view = op.rearrangement()
-    return kernels_for(view), run_length(view)
-
-
 class BatchBlockOp(ShapedOp):
     """Moves the positions within blocks, along the axes after the first, to or from the batch."""
 
     block_shape = Operand(1)
     margin_pairs = Operand(2)
     """For each axis with blocks, what is padded or cropped before and after it."""
-    SUPPORT = (*copy_support(), faster_than_cpu(_batch_block_estimate))
+    SUPPORT = copy_support()
 
     def blocks(self) -> list[int]:
         blocks = integers_in(self.block_shape, "block shape")
@@ -311,10 +305,6 @@ def gather_indices(op: "GatherOp") -> str | None:
     return outside("an index", (int(indices.min()), int(indices.max())), 0, op.extents()[2] - 1)
 
 
-def _gather_estimate(op: "GatherOp") -> tuple[int, int]:
-    return progressions_in(op.flat_indices()), op.extents()[3]
-
-
 class GatherOp(ShapedOp):
     """The slices of the input that the indices name along an axis."""
 
@@ -326,7 +316,7 @@ class GatherOp(ShapedOp):
     CONSTRAINTS = (
         shape_rule("GatherShapes", "The indices' shape, after the batch axes that both share, replaces the axis."),
     )
-    SUPPORT = (*copy_support(), gather_indices, faster_than_cpu(_gather_estimate))
+    SUPPORT = (*copy_support(), gather_indices)
 
     def _axes(self) -> tuple[int, int]:
         """How many batch axes there are, and the axis that is indexed."""

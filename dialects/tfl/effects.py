@@ -6,10 +6,9 @@ from typing import Protocol, cast
 from xdsl.ir import Operation
 from xdsl.traits import EffectInstance, MemoryEffect
 
+from ..compiled import PLAN
 from ..effects import NO_EFFECTS, READS, READS_AND_WRITES, is_mutable, is_placed
 
-PLAN = "ethosu.plan"
-"""The attribute that gives an op's results their places in the arena."""
 _RUN_OTHER_CODE = frozenset(
     (
         *("CUSTOM", "DELEGATE", "CALL", "CALL_ONCE", "IF", "WHILE"),

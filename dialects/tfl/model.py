@@ -23,7 +23,6 @@ from ..records import RecordAttr
 from ..tensors import scalar_type
 from .tables import Table, enum_names
 
-ETHOS_U_CODE = "ethos-u"
 OFFLINE_PLAN = "OfflineMemoryAllocation"
 
 

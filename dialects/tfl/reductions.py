@@ -256,7 +256,7 @@ def softmax_quantisation(op: "SoftmaxOp") -> str | None:
 
 
 class SoftmaxOp(ShapeKeepingOp):
-    """`exp(beta * x)`, divided by its sum along the last axis."""
+    """`exp(beta * input)`, divided by its sum along the last axis."""
 
     name = "tfl.softmax"
     beta = Option[float]()

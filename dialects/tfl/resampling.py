@@ -11,7 +11,7 @@ from ...hardware.geometry import MAX_AXIS, Window
 from ...hardware.operations import Element
 from ..constraints import constraint, mismatch, outside
 from ..tensors import Dims, dtype_of, element_of, format_shape, shape_of, size_of
-from . import rules, speed, windows
+from . import rules, windows
 from .accessors import Operand, Option, OptionalOperand
 from .base import OperatorOp, constant_value, integers_in
 from .open_shapes import ranked_shape, require
@@ -199,16 +199,6 @@ def declared_bias(op: "TransposeConvOp") -> str | None:
     return None if actual == expected else f"the bias is {actual}, but quantized_bias_type states {expected}"
 
 
-def _phase_count(op: "TransposeConvOp") -> int:
-    batch, height, width, _ = shape_of(op.result)
-    return batch * min(op.strides[0], height) * min(op.strides[1], width)
-
-
-def _transposed_cycles(op: "TransposeConvOp") -> int:
-    products = math.prod(shape_of(op.input)[:3]) * size_of(op.weights)
-    return products // speed.MACS_PER_CYCLE + speed.RESCALE_CYCLES * size_of(op.result)
-
-
 class TransposeConvOp(windows.WeightedOp, windows.WindowOp):
     """The transpose of a convolution: each input pixel adds its products with the weights to a window of the result."""
 
@@ -229,11 +219,6 @@ class TransposeConvOp(windows.WeightedOp, windows.WindowOp):
         *windows.SUM_SUPPORT,
         declared_bias,
         windows.window_size,
-        speed.worth_its_kernels(
-            _phase_count,
-            _transposed_cycles,
-            f"1 cycle for {speed.MACS_PER_CYCLE} products, {speed.RESCALE_CYCLES} for each result",
-        ),
     )
 
     @property

@@ -9,23 +9,14 @@ from ..records import MANY
 from ..tensors import MAX_RANK, Dims, broadcast_shape, format_shape, shape_of
 from .accessors import Operand, Option
 from .base import integers_in
-from .copy_cost import faster_than_cpu, kernels_for, run_length
 from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
-
-
-def _view_estimate(op: "ViewOp") -> tuple[int, int]:
-    views = op.views()
-    return sum(map(kernels_for, views)), run_length(views[0])
-
-
-VIEW_COST = faster_than_cpu(_view_estimate)
 
 
 class ViewOp(ShapedOp):
     """Each result takes elements of the input at an offset and strides."""
 
-    SUPPORT = (*copy_support(), VIEW_COST)
+    SUPPORT = copy_support()
 
     @property
     def whole(self) -> Strided:
@@ -56,7 +47,7 @@ class SplitOp(ViewOp):
     RESULTS = (1, MANY)
     OPTIONS = "SplitOptions"
     CONSTRAINTS = (shape_rule("SplitShapes", "The results are equal parts of the input along one of its axes."),)
-    SUPPORT = (*copy_support((input,)), VIEW_COST)
+    SUPPORT = copy_support((input,))
 
     def views(self) -> list[Strided]:
         shape = shape_of(self.input)

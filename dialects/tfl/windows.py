@@ -8,7 +8,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import MAX_WEIGHT, Array, apply_scale, quantise_scale
-from ...hardware.geometry import MAX_TAPS, Window, ceil_div
+from ...hardware.geometry import BRICK, MAX_TAPS, Window, ceil_div
 from ...hardware.operations import Element, Rounding, Scale
 from ..constraints import constraint, mismatch, outside
 from ..quant import optional_quantisation_of, quantisation_of
@@ -23,7 +23,7 @@ from .weights import is_int4, packed_size, weight_element, weight_values
 
 MAX_PRODUCTS = 32767
 """The longest sum of products of two activations."""
-_PART_ALIGNMENTS = (16, 1)
+_PART_ALIGNMENTS = (BRICK, 1)
 """The parts of a sum start on whole bricks of channels if they can."""
 
 

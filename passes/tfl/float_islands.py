@@ -35,8 +35,10 @@ from ...dialects.tfl.inference import ShapedOp
 from ...dialects.tfl.look_up import LookUpOp, RescaleOp
 from ...dialects.tfl.model import label_of, set_labels
 from ...dialects.tfl.rules import ACTIVATION_RANGES, I8, I16, U8, activation_of
-from ...dialects.tfl.speed import CONVERSION_CYCLES, HANDOVER_CYCLES
 from ...hardware.arithmetic import Array
+from ...hardware.host import CONVERSION_CYCLES, HANDOVER_CYCLES
+from ..chip import Chip
+from ..chips import chip_of
 from ..composites.functions import correction_tables
 from .constants import insert_constant
 from .float_movement import has_npu_twin, moves_floats, twin_of
@@ -123,7 +125,8 @@ def _delay_float_tables(function: FuncOp) -> None:
 class _Islands:
     """Rewrites one function."""
 
-    def __init__(self, obstacles: Mapping[tfl.OperatorOp, list[Violation]], evaluator: Evaluator) -> None:
+    def __init__(self, obstacles: Mapping[tfl.OperatorOp, list[Violation]], evaluator: Evaluator, chip: Chip) -> None:
+        self._chip = chip
         self._obstacles = obstacles
         self._evaluator = evaluator
         self._decided: dict[SSAValue, _Decided] = {}
@@ -222,14 +225,14 @@ class _Islands:
             return
         computed = [source for source in op.sources if _constant_floats(source) is None]
         are_tables = all(source in parts or source.owner in self._mixed for source in computed)
-        if computed and are_tables and has_npu_twin(op):
+        if computed and are_tables and has_npu_twin(op, self._chip):
             self._mixed.add(op)
 
     def _move_stored(self, op: ShapedOp, parts: Mapping[SSAValue, _Decided]) -> None:
         """The twin is erased again if no table comes to read it."""
         first = parts[op.sources[0]]
         element = element_type_of(first.stored)
-        if not has_npu_twin(op, element):
+        if not has_npu_twin(op, self._chip, element):
             return
         twin = twin_of(op, {source: part.stored for source, part in parts.items()}, element)
         Rewriter.insert_op(twin, InsertPoint.before(op))
@@ -294,7 +297,7 @@ class _Islands:
             return
         constants = {source: array for source in op.sources if (array := _constant_floats(source)) is not None}
         stored = {source: array for source in constants if (array := quantised(constants[source], like)) is not None}
-        if len(stored) < len(constants) or not has_npu_twin(op, element):
+        if len(stored) < len(constants) or not has_npu_twin(op, self._chip, element):
             return
         sources = {source: insert_constant(array, op, element) for source, array in stored.items()}
         for source in op.sources:
@@ -359,5 +362,5 @@ class TabulateFloatsPass(ModulePass):
         obstacles = obstacles_in(op, {*floating, *makers})
         evaluator = Evaluator()
         for function in entered:
-            _Islands(obstacles, evaluator).rewrite(function)
+            _Islands(obstacles, evaluator, chip_of(op)).rewrite(function)
             _delay_float_tables(function)

@@ -10,6 +10,8 @@ from ...dialects import tfl
 from ...dialects.tensors import dtype_of, scalar_type, shape_of, tensor_type
 from ...dialects.tfl.inference import ShapedOp
 from ...dialects.tfl.model import label_of, set_labels
+from ..chip import Chip
+from .worth import own_obstacles
 
 _MOVEMENTS = frozenset(
     (
@@ -31,11 +33,11 @@ def twin_of(op: ShapedOp, sources: Mapping[SSAValue, SSAValue], element: Attribu
     return twin
 
 
-def has_npu_twin(op: ShapedOp, element: Attribute | None = None) -> bool:
+def has_npu_twin(op: ShapedOp, chip: Chip, element: Attribute | None = None) -> bool:
     """Whether the NPU would take the operator on such elements, or by default on bytes."""
     element = element or scalar_type("int8")
     holder = FuncOp("holder", ([tensor_type(shape_of(source), element) for source in op.sources], ()))
     twin = twin_of(op, dict(zip(op.sources, holder.args, strict=True)), element)
-    is_supported = not twin.unsupported()
+    is_supported = not own_obstacles(twin, chip)
     twin.drop_all_references()
     return is_supported

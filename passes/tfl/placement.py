@@ -1,4 +1,4 @@
-"""Why operators stay on the CPU: their own support rules, and the rules that depend on the graph around them."""
+"""Why operators stay on the CPU: their own rules, and those that depend on the graph around them."""
 
 from collections.abc import Container, Sequence
 
@@ -16,6 +16,9 @@ from ...dialects.tfl.generic import SIZED_BY_DATA
 from ...dialects.tfl.model import label_of
 from ...dialects.tfl.open_shapes import open_axes
 from ...dialects.tfl.recurrent import LstmOp
+from ..chip import Chip
+from ..chips import chip_of
+from .worth import own_obstacles
 
 
 def operators_in(root: Operation) -> list[tfl.OperatorOp]:
@@ -64,19 +67,19 @@ def worth_a_program(supported: list[tfl.OperatorOp]) -> str | None:
     return "all that its subgraph could put on the NPU is arithmetic on single integers" if only_counts else None
 
 
-def _own_obstacles(op: tfl.OperatorOp, unsized: Container[SSAValue]) -> list[Violation]:
+def _sized_obstacles(op: tfl.OperatorOp, chip: Chip, unsized: Container[SSAValue]) -> list[Violation]:
     late_inputs = [value for value in op.inputs if value in unsized or (is_tensor(value) and open_axes(value))]
     late_results = [] if isinstance(op, tfl.GenericOp) else list(filter(open_axes, op.results))
     return (
         violations(late_inputs, [static_shape])
         or violations(op, op.CONSTRAINTS if late_results else ())
-        or op.unsupported()
+        or own_obstacles(op, chip)
         or violations(late_results, [static_shape])
     )
 
 
 def _obstacles_within(
-    function: FuncOp, is_first: bool, among: Container[Operation] | None
+    function: FuncOp, chip: Chip, is_first: bool, among: Container[Operation] | None
 ) -> dict[tfl.OperatorOp, list[Violation]]:
     found: dict[tfl.OperatorOp, list[Violation]] = {}
     graph_rules = [shared_state] if is_first else [state_in_subgraph]
@@ -84,7 +87,7 @@ def _obstacles_within(
     for op in operators_in(function):
         # Whether another subgraph is worth a program depends on all its operators.
         if among is None or op in among or not is_first:
-            found[op] = _own_obstacles(op, unsized) or violations(op, graph_rules)
+            found[op] = _sized_obstacles(op, chip, unsized) or violations(op, graph_rules)
         # Older files have no signatures that say so.
         if not unsized.isdisjoint(op.inputs) or op.code in SIZED_BY_DATA:
             unsized.update(op.results)
@@ -99,6 +102,7 @@ def _obstacles_within(
 def obstacles_in(module: ModuleOp, among: Container[Operation] | None = None) -> dict[tfl.OperatorOp, list[Violation]]:
     """For each operator of the model, the rules that keep it off the NPU. Those not `among` may be left out."""
     found: dict[tfl.OperatorOp, list[Violation]] = {}
+    chip = chip_of(module)
     for index, function in enumerate(functions_of(module)):
-        found |= _obstacles_within(function, index == 0, among)
+        found |= _obstacles_within(function, chip, index == 0, among)
     return found

@@ -32,11 +32,14 @@ from ...hardware.arithmetic import Array
 from ...hardware.boards import BOARDS
 from ...hardware.operations import Element, Function
 from ...hardware.payload import Framing
+from ..chip import Chip
+from ..chips import chip_of
 from ..rewriting import erase_dead_ops
 from ..tfl_to_npu.lowering import stored
 from .float_state import quantise_variable
 from .placement import is_float
 from .resource_variables import ResourceVariable, has_code, initialising_calls, resource_variables
+from .worth import own_obstacles
 
 
 def _can_keep_state(target: Target) -> bool:
@@ -53,11 +56,11 @@ def _is_regular(variable: ResourceVariable) -> bool:
     return has_value and size_of(values[0]) > 0 and len({(dtype_of(value), size_of(value)) for value in values}) == 1
 
 
-def _meets_npu_work(variable: ResourceVariable) -> bool:
+def _meets_npu_work(variable: ResourceVariable, chip: Chip) -> bool:
     """Between CPU operators alone, a copy on the NPU would cost more than it saves."""
     neighbours = [use.operation for read in variable.reads for use in read.result.uses]
     neighbours += [op.operands[1].owner for op in variable.accesses if not op.results]
-    return any(isinstance(op, tfl.OperatorOp) and not op.unsupported() for op in neighbours)
+    return any(isinstance(op, tfl.OperatorOp) and not own_obstacles(op, chip) for op in neighbours)
 
 
 def _new_variable(build: NpuBuilder, shape: Dims, element: Element, filling: int, name: str) -> SSAValue:
@@ -131,7 +134,9 @@ class LowerVariablesPass(ModulePass):
             if is_float(variable.values[0]):
                 quantise_variable(variable)
         integral = [variable for variable in variables if optional_element_of(variable.values[0]) in (I8, U8, I16, I32)]
-        for variable in list(filter(_meets_npu_work, filter(_is_regular, integral))):
+        chip = chip_of(op)
+        worthwhile = [variable for variable in integral if _is_regular(variable) and _meets_npu_work(variable, chip)]
+        for variable in worthwhile:
             _lower(variable)
         erase_dead_ops(op)
         for function, call in initialising.items():

@@ -15,7 +15,7 @@ class U55(Chip):
     def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
         from .speed import speed_rules
 
-        return speed_rules(op)
+        return speed_rules(type(op))
 
     def has_kernel_for(self, op: Operation) -> bool:
         return isinstance(op, _KERNEL_OPS)

@@ -15,12 +15,13 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from ....dialects import tfl
+from ....dialects.compiled import ETHOS_U_CODE
 from ....dialects.ethosu.ops import CommandOp, ProgramOp, ScratchOp
 from ....dialects.functions import CONSTANT_OPS, functions_of
 from ....dialects.npu.ops import VariableOp
 from ....dialects.quant import optional_quantisation_of
 from ....dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of, size_of
-from ....dialects.tfl.model import ETHOS_U_CODE, label_of
+from ....dialects.tfl.model import label_of
 from ....dialects.tfl.tables import enum_names
 from ....hardware.errors import NpuError
 from .operation_counts import arithmetic_of

@@ -302,3 +302,14 @@ func.func @concatenation(%x0: tensor<2x3x!q>, %x1: tensor<2x1x!q>) -> tensor<2x4
   %y0 = tfl.concatenation(%x0, %x1) <options = ConcatenationOptions<axis = 1, fused_activation_function = RELU>> : (tensor<2x3x!q>, tensor<2x1x!q>) -> tensor<2x4x!q>
   func.return %y0 : tensor<2x4x!q>
 }
+
+// -----
+
+// The verifier does not ask whether an operator is worth the NPU.
+// CHECK: func.func @slow_transpose
+!q = !quant.uniform<i8:f32, 0.5:-3>
+func.func @slow_transpose(%x0: tensor<2x2x2x2x2x2x2x2x2x!q>) -> tensor<2x2x2x2x2x2x2x2x2x!q> {
+  %c1 = tfl.constant <value = dense<[8, 7, 6, 5, 4, 3, 2, 1, 0]> : tensor<9xi32>> : tensor<9xi32>
+  %y0 = tfl.transpose(%x0, %c1) <partition = 0> : (tensor<2x2x2x2x2x2x2x2x2x!q>, tensor<9xi32>) -> tensor<2x2x2x2x2x2x2x2x2x!q>
+  func.return %y0 : tensor<2x2x2x2x2x2x2x2x2x!q>
+}

@@ -408,13 +408,3 @@ func.func @reshape(%x0: tensor<4x!q>) -> tensor<!q> {
   %y0 = tfl.reshape(%x0) <options = ReshapeOptions<new_shape = [2, 2]>, partition = 0> : (tensor<4x!q>) -> tensor<!q>
   func.return %y0 : tensor<!q>
 }
-
-// -----
-
-// CHECK: tfl.transpose: CopyCost: 128 kernels take about 25600 cycles and the CPU about 24352.
-!q = !quant.uniform<i8:f32, 0.5:-3>
-func.func @transpose(%x0: tensor<2x2x2x2x2x2x2x2x2x!q>) -> tensor<2x2x2x2x2x2x2x2x2x!q> {
-  %c1 = tfl.constant <value = dense<[8, 7, 6, 5, 4, 3, 2, 1, 0]> : tensor<9xi32>> : tensor<9xi32>
-  %y0 = tfl.transpose(%x0, %c1) <partition = 0> : (tensor<2x2x2x2x2x2x2x2x2x!q>, tensor<9xi32>) -> tensor<2x2x2x2x2x2x2x2x2x!q>
-  func.return %y0 : tensor<2x2x2x2x2x2x2x2x2x!q>
-}

@@ -249,29 +249,3 @@ func.func @declared_bias_holds(%x: tensor<1x2x2x2x!s>) -> tensor<1x4x4x4x!s> {
   %out = tfl.transpose_conv(%c0, %c1, %x, %c3) <options = TransposeConvOptions<stride_w = 2, stride_h = 2, quantized_bias_type = 2>, partition = 0> : (tensor<4xi32>, tensor<4x3x3x2x!w>, tensor<1x2x2x2x!s>, tensor<4xi32>) -> tensor<1x4x4x4x!s>
   func.return %out : tensor<1x4x4x4x!s>
 }
-
-// -----
-
-// CHECK: tfl.transpose_conv: FasterThanCpu: its 121 kernels take about 24200 cycles to start, and the CPU about 21240.
-!q = !quant.uniform<i8:f32, 0.5:-3>
-!r = !quant.uniform<i8:f32, 0.25:5>
-!w = !quant.uniform<i8:f32, 0.125>
-func.func @faster_than_cpu(%x: tensor<1x1x1x1x!q>) -> tensor<1x11x11x1x!r> {
-  %c0 = tfl.constant <value = dense<[1, 11, 11, 1]> : tensor<4xi32>> : tensor<4xi32>
-  %c1 = tfl.constant <value = dense<1> : tensor<1x11x11x1xi8>> : tensor<1x11x11x1x!w>
-  %out = tfl.transpose_conv(%c0, %c1, %x) <options = TransposeConvOptions<stride_w = 11, stride_h = 11>, partition = 0> : (tensor<4xi32>, tensor<1x11x11x1x!w>, tensor<1x1x1x1x!q>) -> tensor<1x11x11x1x!r>
-  func.return %out : tensor<1x11x11x1x!r>
-}
-
-// -----
-
-// CHECK: func.func @faster_than_cpu_holds
-!q = !quant.uniform<i8:f32, 0.5:-3>
-!r = !quant.uniform<i8:f32, 0.25:5>
-!w = !quant.uniform<i8:f32, 0.125>
-func.func @faster_than_cpu_holds(%x: tensor<1x1x1x1x!q>) -> tensor<1x10x10x1x!r> {
-  %c0 = tfl.constant <value = dense<[1, 10, 10, 1]> : tensor<4xi32>> : tensor<4xi32>
-  %c1 = tfl.constant <value = dense<1> : tensor<1x10x10x1xi8>> : tensor<1x10x10x1x!w>
-  %out = tfl.transpose_conv(%c0, %c1, %x) <options = TransposeConvOptions<stride_w = 10, stride_h = 10>, partition = 0> : (tensor<4xi32>, tensor<1x10x10x1x!w>, tensor<1x1x1x1x!q>) -> tensor<1x10x10x1x!r>
-  func.return %out : tensor<1x10x10x1x!r>
-}
