@@ -8,6 +8,8 @@ import numpy as np
 from ..dialects.constraints import place_of
 from ..dialects.npu import ops as npu
 from ..dialects.npu.compound import ArgMaxOp, MatMulOp
+from ..dialects.npu.indexing import GatherOp, ScatterOp, index_fault
+from ..dialects.npu.resize import ResizeMode, ResizeOp
 from ..dialects.tensors import dtype_of, element_of, shape_of, size_of
 from ..hardware import datapath
 from ..hardware.arithmetic import Array
@@ -38,10 +40,12 @@ def _scaled(op: npu.AnyCompute, operands: Sequence[Array]) -> Array:
 
 
 def _assemble(op: npu.AssembleOp, parts: Sequence[Array]) -> Array:
-    result, covered = np.empty(size_of(op.result), parts[0].dtype), np.zeros(size_of(op.result), bool)
+    result = np.empty(size_of(op.result), parts[0].dtype)
+    covered = np.zeros(size_of(op.result), bool)
     for part, placement in zip(parts, op.parameters.placements, strict=True):
         indices = placement.indices()
-        result[indices], covered[indices] = part, True
+        result[indices] = part
+        covered[indices] = True
     if not covered.all():
         raise NpuError(f"{place_of(op)}: the parts overlap, and leave element {covered.argmin()} out")
     return result
@@ -57,6 +61,40 @@ def _positions(op: ArgMaxOp, source: Array) -> Array:
     return np.asarray(search(source, op.parameters.axis), dtype_of(op.res))
 
 
+def _resized(op: ResizeOp, source: Array) -> Array:
+    mode, rows, columns, output = op.parameters
+    values = source.astype(np.int64)
+    for axis, sampling in ((1, rows), (2, columns)):
+        before, fractions = np.divmod(sampling.positions(shape_of(op.res)[axis]), sampling.unit)
+        fractions = fractions.reshape([-1 if index == axis else 1 for index in range(values.ndim)])
+        earlier = values.take(before, axis, mode="clip")
+        later = values.take(before + 1, axis, mode="clip")
+        if mode is ResizeMode.NEAREST:
+            values = np.where(2 * fractions >= sampling.unit, later, earlier)
+        else:
+            values = earlier * (sampling.unit - fractions) + later * fractions
+    if mode is ResizeMode.AVERAGE:
+        total = op.parameters.weight_total
+        values = np.sign(values) * ((2 * np.abs(values) + total) // (2 * total))
+    return values if op.has_wide_result else output.finished(output.scaled(values), element_of(op.res))
+
+
+def _aligned(op: GatherOp | ScatterOp, indices: Array) -> Array:
+    """The indices in the source's rank, as NumPy's functions along an axis take them."""
+    if fault := index_fault(op, indices):
+        raise NpuError(f"{place_of(op)} has no result: {fault}")
+    shape = [1] * len(shape_of(op.source))
+    shape[0] = indices.size // indices.shape[-1]
+    shape[op.parameters.axis] = indices.shape[-1]
+    return indices.reshape(shape)
+
+
+def _scattered(op: ScatterOp, source: Array, indices: Array, updates: Array) -> Array:
+    result = source.copy()
+    np.put_along_axis(result, _aligned(op, indices), updates, op.parameters.axis)
+    return result
+
+
 def compute(op: npu.AnyCompute, operands: Sequence[Array]) -> Array:
     """A computing op's result. A pointwise op may be given operands of any shape."""
     return op.output.finished(_scaled(op, [np.atleast_1d(operand) for operand in operands]), element_of(op.result))
@@ -69,6 +107,13 @@ def evaluate(op: npu.NpuOp[Any], operands: Sequence[Array]) -> Array:
         result = _product(op, operands)
     elif isinstance(op, ArgMaxOp):
         result = _positions(op, operands[0])
+    elif isinstance(op, ResizeOp):
+        result = _resized(op, operands[0])
+    elif isinstance(op, GatherOp):
+        source, indices = operands
+        result = np.take_along_axis(source, _aligned(op, indices), op.parameters.axis)
+    elif isinstance(op, ScatterOp):
+        result = _scattered(op, *operands)
     elif isinstance(op, npu.ViewOp):
         result = operands[0].ravel()[op.parameters.indices()]
     elif isinstance(op, npu.AssembleOp):

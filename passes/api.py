@@ -2,6 +2,7 @@
 
 from ..dialects.npu.builder import NpuBuilder
 from ..dialects.npu.compound import ArgMaxOp, MatMulOp
+from ..dialects.npu.indexing import GatherOp, ScatterOp
 from ..dialects.npu.ops import (
     AssembleOp,
     BitcastOp,
@@ -22,6 +23,7 @@ from ..dialects.npu.ops import (
     ViewOp,
     constant_value,
 )
+from ..dialects.npu.resize import ResizeMode, ResizeOp, Sampling
 from ..dialects.npu.strided import Strided
 from ..dialects.tensors import element_of, shape_of
 from ..hardware.errors import NpuError
@@ -43,6 +45,7 @@ __all__ = [
     "Element",
     "ElementwiseOp",
     "Function",
+    "GatherOp",
     "LoadOp",
     "MatMulOp",
     "NpuBuilder",
@@ -57,8 +60,12 @@ __all__ = [
     "PoolOp",
     "ReduceSumOp",
     "RequantizeOp",
+    "ResizeMode",
+    "ResizeOp",
     "Rounding",
+    "Sampling",
     "Scale",
+    "ScatterOp",
     "StoreOp",
     "Strided",
     "Upscale",

@@ -2,7 +2,7 @@
 
 from xdsl.ir import Dialect
 
-from . import compound, ops
+from . import compound, indexing, ops, resize
 from .target import TargetAttr
 
 NPU = Dialect(
@@ -17,6 +17,9 @@ NPU = Dialect(
         ops.ElementwiseOp,
         compound.MatMulOp,
         compound.ArgMaxOp,
+        resize.ResizeOp,
+        indexing.GatherOp,
+        indexing.ScatterOp,
         ops.ViewOp,
         ops.AssembleOp,
         ops.PadOp,
@@ -33,6 +36,8 @@ NPU = Dialect(
         ops.ElementwiseAttr,
         compound.ProductAttr,
         compound.SearchAttr,
+        resize.ResizeAttr,
+        indexing.IndexingAttr,
         ops.StridedAttr,
         ops.AssemblyAttr,
         ops.PaddingAttr,

@@ -19,6 +19,8 @@ from ..records import RecordOp
 from ..tensors import Dims, broadcast_shape, element_of, shape_of, size_of, tensor_type
 from . import ops
 from .compound import ArgMaxOp, MatMulOp, Product, Search
+from .indexing import GatherOp, Indexing, ScatterOp, indexed_shape
+from .resize import Resize, ResizeMode, ResizeOp, Sampling
 from .strided import Strided
 
 
@@ -74,6 +76,9 @@ class NpuBuilder:
     def slice(self, source: SSAValue, axis: int, start: int, count: int, step: int = 1) -> SSAValue:
         return self.view(source, Strided.dense(shape_of(source)).sliced(axis, start, count, step))
 
+    def crop(self, source: SSAValue, starts: Sequence[int], shape: Sequence[int]) -> SSAValue:
+        return self.view(source, Strided.dense(shape_of(source)).cropped(starts, shape))
+
     def broadcast(self, source: SSAValue, shape: Sequence[int]) -> SSAValue:
         return self.view(source, Strided.dense(shape_of(source)).broadcast(shape))
 
@@ -84,11 +89,12 @@ class NpuBuilder:
             return self.broadcast(source, shape)
         # One axis at a time is one kernel for each; all at once would be a kernel for each outer index.
         for axis in reversed(range(len(extents))):
-            outer, inner = math.prod(extents[:axis]), math.prod(extents[axis:])
-            repeats, extents[axis] = shape[axis] // extents[axis], shape[axis]
-            source = self.reshape(
-                self.broadcast(self.reshape(source, (outer, 1, inner)), (outer, repeats, inner)), extents
-            )
+            outer = math.prod(extents[:axis])
+            inner = math.prod(extents[axis:])
+            repeats = shape[axis] // extents[axis]
+            repeated = self.broadcast(self.reshape(source, (outer, 1, inner)), (outer, repeats, inner))
+            extents[axis] = shape[axis]
+            source = self.reshape(repeated, extents)
         return source
 
     def bitcast(self, source: SSAValue, shape: Dims, element: Element | Attribute) -> SSAValue:
@@ -96,9 +102,17 @@ class NpuBuilder:
         return source if type == source.type else self.insert(ops.BitcastOp, None, [source], type)
 
     def assemble(self, shape: Sequence[int], parts: Sequence[tuple[SSAValue, Strided]]) -> SSAValue:
-        values, placements = [value for value, _ in parts], tuple(placement for _, placement in parts)
+        values = [value for value, _ in parts]
+        placements = tuple(placement for _, placement in parts)
         type = tensor_type(tuple(shape), element_of(values[0]))
         return self.insert(ops.AssembleOp, ops.Assembly(placements), values, type)
+
+    def interleave(self, shape: Sequence[int], parts: Sequence[tuple[SSAValue, Strided]]) -> SSAValue:
+        """As `assemble`, for parts that keep their elements' order. So a lone part is the whole."""
+        if len(parts) == 1:
+            ((whole, _),) = parts
+            return whole
+        return self.assemble(shape, parts)
 
     def concatenate(self, parts: Sequence[SSAValue], axis: int) -> SSAValue:
         if len(parts) == 1:
@@ -118,6 +132,20 @@ class NpuBuilder:
             return source
         record = ops.Padding(tuple(before), tuple(after), value)
         return self.insert(ops.PadOp, record, [source], tensor_type(shape, element_of(source)))
+
+    def gather(self, source: SSAValue, indices: SSAValue, axis: int) -> SSAValue:
+        type = tensor_type(indexed_shape(source, indices, axis), element_of(source))
+        return self.insert(GatherOp, Indexing(axis), [source, indices], type)
+
+    def take(self, source: SSAValue, indices: Array, axis: int) -> SSAValue:
+        """A gather of a constant vector of indices. If they are evenly spaced, it is a view."""
+        steps = set(np.diff(indices).tolist()) or {1}
+        if len(steps) == 1:
+            return self.slice(source, axis, int(indices[0]), len(indices), steps.pop())
+        return self.gather(source, self.constant(indices, Element.I32), axis)
+
+    def scatter(self, source: SSAValue, indices: SSAValue, updates: SSAValue, axis: int) -> SSAValue:
+        return self.insert(ScatterOp, Indexing(axis), [source, indices, updates], source.type)
 
     # State
 
@@ -183,6 +211,21 @@ class NpuBuilder:
         type = tensor_type(shape[:axis] + shape[axis + 1 :], element)
         return self.insert(ArgMaxOp, Search(axis, smallest), [source], type)
 
+    def resize(
+        self,
+        mode: ResizeMode,
+        source: SSAValue,
+        size: Sequence[int],
+        rows: Sampling,
+        columns: Sampling,
+        output: Output = PLAIN,
+        element: Element | Attribute | None = None,
+    ) -> SSAValue:
+        """`size` is the result's height and width."""
+        batch, _, _, depth = shape_of(source)
+        type = tensor_type((batch, *size, depth), element or element_of(source))
+        return self.insert(ResizeOp, Resize(mode, rows, columns, output), [source], type)
+
     def pool(
         self,
         kind: ops.PoolKind,
@@ -218,7 +261,8 @@ class NpuBuilder:
         """Operands broadcast as in NumPy, and one of them may be a plain integer."""
         given = [operand for operand in (first, second) if operand is not None]
         tensors = [operand for operand in given if isinstance(operand, SSAValue)]
-        like, rank = element_of(tensors[0]), max(len(shape_of(tensor)) for tensor in tensors)
+        like = element_of(tensors[0])
+        rank = max(len(shape_of(tensor)) for tensor in tensors)
         operands = [
             self.with_rank(operand, rank)
             if isinstance(operand, SSAValue)

@@ -1,4 +1,4 @@
-"""The npu ops that not every chip has. `npu-decompose` builds them from the others."""
+"""The product of matrices, and the search along an axis."""
 
 from typing import NamedTuple
 
@@ -9,12 +9,16 @@ from ...hardware.operations import Element
 from ...hardware.output import PLAIN, Output
 from ..constraints import constraint, mismatch, outside
 from ..records import RecordAttr
-from ..tensors import element_of, element_type_of, format_shape, is_tensor, optional_element_of, shape_of
-from .definition import NpuOp, npu_op_definition
-from .ops import activation, integer_tensors, scale_range, zero_point_range
+from ..tensors import element_of, element_type_of, format_shape, is_tensor, shape_of
+from .definition import CompoundOp, npu_op_definition
+from .ops import activation, integer_tensors, is_integer_tensor, scale_range, zero_point_range
 
+MAX_PRODUCT_DEPTH = 32767
+"""The longest K for which every chip has a product: the sums of 8-bit products stay within 32 bits."""
+MAX_SEARCHED_EXTENT = 1 << 28
+"""The longest axis along which every chip has a search."""
 _MATRIX_RANK = 3
-_NARROW = (Element.I8, Element.U8, Element.I16)
+NARROW = (Element.I8, Element.U8, Element.I16)
 _FACTOR_TYPES = (
     (Element.I8, Element.I8),
     (Element.U8, Element.U8),
@@ -39,7 +43,8 @@ def matrix_shapes(op: "MatMulOp") -> str | None:
     shapes = [shape_of(value) for value in (op.first, op.second, op.res)]
     if fault := outside("a rank", map(len, shapes), _MATRIX_RANK, _MATRIX_RANK):
         return fault
-    (batch, rows, depth), second, result = shapes
+    first, second, result = shapes
+    batch, rows, depth = first
     columns = second[-1]
     if fault := mismatch("a second operand of", format_shape((batch, depth, columns)), format_shape(second)):
         return fault
@@ -54,7 +59,7 @@ def factor_types(op: "MatMulOp") -> str | None:
 
 
 @npu_op_definition
-class MatMulOp(NpuOp[Product]):
+class MatMulOp(CompoundOp[Product]):
     """For each of a batch of pairs of matrices, their product."""
 
     name = "npu.matmul"
@@ -87,7 +92,7 @@ class SearchAttr(RecordAttr[Search]):
 
 @constraint("The source has 8 or 16 bits and at least one element, and the result is i32 or i64.", blocking=True)
 def search_types(op: "ArgMaxOp") -> str | None:
-    if not is_tensor(op.source) or optional_element_of(op.source) not in _NARROW or 0 in shape_of(op.source):
+    if not is_integer_tensor(op.source, NARROW):
         return f"the source is {op.source.type}"
     return None if is_tensor(op.res) and element_type_of(op.res) in (i32, i64) else f"the result is {op.res.type}"
 
@@ -102,7 +107,7 @@ def searched_shape(op: "ArgMaxOp") -> str | None:
 
 
 @npu_op_definition
-class ArgMaxOp(NpuOp[Search]):
+class ArgMaxOp(CompoundOp[Search]):
     """The position of the first largest value along an axis."""
 
     name = "npu.argmax"

@@ -27,6 +27,10 @@ class NpuOp(RecordOp[RecordT], IRDLOperation):  # pyright: ignore[reportIncompat
         return None
 
 
+class CompoundOp(NpuOp[RecordT]):
+    """An op that not every chip has. Elsewhere `npu-decompose` builds it from others, or leaves a remark."""
+
+
 class FoldsToOperand(HasFolder):
     """`canonicalize` replaces the op by its `unchanged_operand`."""
 

@@ -1,7 +1,8 @@
 """The ops of the npu dialect. They have the hardware's arithmetic, any size, and no addresses."""
 
+from collections.abc import Container, Iterable
 from enum import StrEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from xdsl.dialects.builtin import IntegerType, TensorType
@@ -78,17 +79,32 @@ def _window_map(window: Window, channels: AxisMap) -> BoxMap:
 AnyCompute = ComputeOp[Any]
 
 
+class HasOutputStage(Protocol):
+    """What the rules of an output stage look at."""
+
+    @property
+    def operands(self) -> Iterable[SSAValue]: ...
+    @property
+    def result(self) -> SSAValue: ...
+    @property
+    def zero_points(self) -> tuple[int, ...]: ...
+    @property
+    def output(self) -> Output: ...
+
+
+def is_integer_tensor(value: SSAValue, elements: Container[Element | None] = tuple(Element)) -> bool:
+    """Whether it has a static shape, at least one element, and one of these types, not quantised."""
+    is_integer = is_tensor(value) and isinstance(element_type_of(value), IntegerType)
+    return is_integer and optional_element_of(value) in elements and min(shape_of(value), default=1) >= 1
+
+
 @constraint("Tensors have static shapes, at least one element, and integers of 8, 16 or 32 bits.", blocking=True)
 def integer_tensors(op: NpuOp[Any]) -> str | None:
-    for value in (*op.operands, *op.results):
-        is_integer = is_tensor(value) and isinstance(element_type_of(value), IntegerType)
-        if not is_integer or optional_element_of(value) is None or min(shape_of(value), default=1) < 1:
-            return f"got {value.type}"
-    return None
+    return next((f"got {value.type}" for value in (*op.operands, *op.results) if not is_integer_tensor(value)), None)
 
 
 @constraint("A zero point lies within its tensor's type, and is 0 at 32 bits.")
-def zero_point_range(op: AnyCompute) -> str | None:
+def zero_point_range(op: HasOutputStage) -> str | None:
     for operand, zero_point in zip(op.operands, op.zero_points, strict=False):
         element = element_of(operand)
         low, high = (0, 0) if element.bits == 32 else (element.min, element.max)
@@ -101,7 +117,7 @@ def zero_point_range(op: AnyCompute) -> str | None:
 
 
 @constraint("Multipliers have 32 bits, shifts 6 and biases 40. There is a row of them for each channel, or one scale.")
-def scale_range(op: AnyCompute) -> str | None:
+def scale_range(op: HasOutputStage) -> str | None:
     output = op.output
     if output.rounding is Rounding.TRUNCATE:
         return "truncation is not proven on the hardware"
@@ -122,7 +138,7 @@ def scale_range(op: AnyCompute) -> str | None:
     "A table has 256 entries of an 8 or 32-bit result's type, or 512 pairs for an i16 one. "
     "A curve needs an i16 result. A clamp is a non-empty range, on a narrow result with no table."
 )
-def activation(op: AnyCompute) -> str | None:
+def activation(op: HasOutputStage) -> str | None:
     output, element = op.output, element_of(op.result)
     if output.curve is not None and (element is not Element.I16 or output.table is not None):
         return f"a curve meets a table or a result of {element}"

@@ -57,6 +57,10 @@ class Strided(NamedTuple):
         shape[axis], strides[axis] = count, strides[axis] * step
         return Strided(tuple(shape), tuple(strides), self.offset + start * self.strides[axis])
 
+    def cropped(self, starts: Sequence[int], shape: Sequence[int]) -> "Strided":
+        offset = sum(start * stride for start, stride in zip(starts, self.strides, strict=True))
+        return Strided(tuple(shape), self.strides, self.offset + offset)
+
     def flipped(self, axis: int) -> "Strided":
         return self.sliced(axis, self.shape[axis] - 1, self.shape[axis], -1)
 

@@ -100,7 +100,7 @@ def transposed_convolution(
             read = build.view(source, Strided.dense((depth,)).sliced(0, 0, 1).broadcast((*place.shape[:3], 1)))
             taps, window = np.zeros((len(weights), 1, 1, 1), np.int8), Window()
         parts.append((build.conv2d(read, taps, window, output, element, zero_point), place))
-    return parts[0][0] if len(parts) == 1 else build.assemble(shape, parts)
+    return build.interleave(shape, parts)
 
 
 class Depth(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
+from ...dialects.npu.resize import ResizeMode, ResizeOp
 from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import apply_scale
 from ...hardware.operations import Element, Function
@@ -38,12 +39,16 @@ def uniform_value(value: SSAValue) -> int | None:
     return int(array.min()) if array is not None and array.min() == array.max() else None
 
 
-def _before_output_stage(op: npu.AnyCompute, depth: int) -> Range | None:
+def _before_output_stage(op: npu.AnyCompute | ResizeOp, depth: int) -> Range | None:
     operands = [
         range_of(operand, depth).minus(Range(zero_point, zero_point))
         for operand, zero_point in zip(op.operands, op.zero_points, strict=False)
     ]
-    first, second = operands[0], operands[-1]
+    first = operands[0]
+    second = operands[-1]
+    if isinstance(op, ResizeOp):
+        factor = op.parameters.weight_total if op.parameters.mode is ResizeMode.SUM else 1
+        return first.times(Range(factor, factor))
     if isinstance(op, npu.RequantizeOp):
         return first
     if isinstance(op, npu.ReduceSumOp):
@@ -71,9 +76,9 @@ def range_of(value: SSAValue, depth: int = _DEPTH) -> Range:
     owner = value.owner
     if depth and isinstance(owner, npu.ViewOp):
         return range_of(owner.input, depth - 1)
-    if not depth or not isinstance(owner, npu.ComputeOp):
+    if not depth or not isinstance(owner, npu.ComputeOp | ResizeOp):
         return whole
-    op = cast(npu.AnyCompute, owner)
+    op = cast(npu.AnyCompute | ResizeOp, owner)
     output = op.output
     if output.table is not None or output.curve is not None:
         return whole

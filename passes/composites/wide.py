@@ -5,14 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from xdsl.ir import SSAValue
 
+from ...dialects.constraints import outside
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import shape_of
 from ...hardware.arithmetic import Array
-from ...hardware.operations import Element, Function, Scale
+from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import PLAIN, Output
 
+HALF_BITS = 16
 MAX_LOW = Element.I32.max - (1 << 17)
 """The largest magnitude of a low part, which leaves room for carrying."""
+_MULTIPLIER_BITS = 15
+SCALE_RULE = f"it has multipliers of {_MULTIPLIER_BITS} bits, natural rounding, no curve or table"
 
 
 class Wide(NamedTuple):
@@ -89,6 +93,15 @@ def _long_product(
         return product_plus(top, multipliers, rest)
     rest = _floor_shift(build, build.elementwise(Function.ADD, times(middle), carry), 16)
     return finish(times(top), rest, shift - 32)
+
+
+def scale_fault(output: Output) -> str | None:
+    """What breaks `SCALE_RULE`, which `rescale` needs."""
+    if output.rounding is not Rounding.NATURAL:
+        return f"the rounding is {output.rounding}"
+    if output.curve is not None or output.table is not None:
+        return "the result comes from a curve or a table"
+    return outside("a multiplier", int(output.channel_rows(1)[:, 1].max()), 0, (1 << _MULTIPLIER_BITS) - 1)
 
 
 def rescale(build: NpuBuilder, value: Wide, output: Output, element: Element) -> SSAValue:

@@ -6,22 +6,32 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ...dialects.npu.compound import ArgMaxOp, MatMulOp
+from ...dialects.npu.definition import CompoundOp
+from ..chips import chip_of
 from ..optimize.folding import MergeViews
 from ..rewriting import apply_patterns
-from .patterns import PATTERNS
 
 
 def decompose(module: ModuleOp) -> None:
     """Views are merged on the way, as a decomposition looks at the strides of what it reads."""
-    if any(isinstance(op, MatMulOp | ArgMaxOp) for op in module.walk()):
-        apply_patterns(module, [*PATTERNS, MergeViews()], repeat=False)
+    if not any(isinstance(op, CompoundOp) for op in module.walk()):
+        return
+    # Most models have no such op, and are spared these imports.
+    from .argmax import DecomposeArgMax
+    from .gather import DecomposeGather, DecomposeScatter
+    from .matmul import DecomposeMatMul
+    from .resize import DecomposeResize
+
+    chip = chip_of(module)
+    kinds = (DecomposeMatMul, DecomposeArgMax, DecomposeResize, DecomposeGather, DecomposeScatter)
+    apply_patterns(module, [*(kind(chip) for kind in kinds), MergeViews()], repeat=False)
 
 
 @dataclass(frozen=True)
 class DecomposePass(ModulePass):
-    """Build `npu.matmul` and `npu.argmax` from the ops that the Ethos-U55 and U65 have.
+    """Build each `npu.matmul`, `argmax`, `resize`, `gather` and `scatter` that the chip lacks from other ops.
 
+    An op that cannot be built exactly stays, with a remark that says why, and the model then does not compile.
     `npu-optimize` and `npu-legalize` do this first, if it has not been done.
     """
 

@@ -5,8 +5,10 @@ from typing import NamedTuple
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects.npu import ops as npu
+from ...dialects.npu.definition import CompoundOp
 from ...dialects.npu.strided import Strided
 from ...dialects.quant import StorageCastOp
+from ...dialects.remarks import REMARK
 from ...dialects.tensors import bytes_of, shape_of, size_of
 
 ALIASES = (npu.ViewOp, npu.BitcastOp, StorageCastOp)
@@ -22,7 +24,9 @@ class Location(NamedTuple):
 
 
 def is_npu_work(op: object) -> bool:
-    """Whether a program will take the op's place. A variable stays, as the program's operand."""
+    """Whether a program will take the op's place. Not so for a variable, or what `npu-decompose` had to leave."""
+    if isinstance(op, CompoundOp):
+        return REMARK not in op.attributes
     return isinstance(op, npu.NpuOp | StorageCastOp) and not isinstance(op, npu.VariableOp)
 
 
@@ -30,11 +34,14 @@ def step(op: Operation, source: Strided) -> Strided | None:
     """Where an alias's elements are, given its source's; None if strides cannot say."""
     if isinstance(op, npu.ViewOp):
         return source.then(op.parameters)
-    before, after = (bytes_of(value) // size_of(value) for value in (op.operands[0], op.results[0]))
+    (operand,) = op.operands
+    (result,) = op.results
+    before = bytes_of(operand) // size_of(operand)
+    after = bytes_of(result) // size_of(result)
     if before == after:
-        return source.reshaped(shape_of(op.results[0]))
+        return source.reshaped(shape_of(result))
     if source.is_contiguous and source.offset * before % after == 0:
-        return Strided.dense(shape_of(op.results[0]), source.offset * before // after)
+        return Strided.dense(shape_of(result), source.offset * before // after)
     return None
 
 

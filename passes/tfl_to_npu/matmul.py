@@ -13,11 +13,10 @@ from ...dialects.tfl.base import constant_value
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Scale
 from ...hardware.output import Output
-from ..composites.matmul import matmul_by_constant
+from ..composites.matmul import constant_times, times_constant
 from .lowering import Lowering, stored, zero_point_of
 from .sum_scales import sum_scales
 
-_SWAPPED = (0, 2, 1)
 _FEW_MATRICES = 8
 _FEW_PRODUCTS = 256
 """A convolution for each of many smaller matrices is slower than multiplying them all elementwise."""
@@ -57,15 +56,15 @@ class LowerBatchMatMul(Lowering[tfl.BatchMatMulOp]):
     ROOTS = (tfl.BatchMatMulOp,)
 
     def lower(self, op: tfl.BatchMatMulOp, build: NpuBuilder) -> SSAValue:
-        output, element = _output(op), element_of(op.result)
-        zero_points = zero_point_of(op.input), zero_point_of(op.weights)
+        output = _output(op)
+        element = element_of(op.result)
+        first_zero = zero_point_of(op.input)
+        second_zero = zero_point_of(op.weights)
         if (weights := _weights(op, 1)) is not None:
-            return matmul_by_constant(build, _matrices(op, build, 0), weights, output, element, zero_points[0])
+            return times_constant(build, _matrices(op, build, 0), weights, output, element, first_zero)
         if (weights := _weights(op, 0)) is not None:
-            source, weights = build.transpose(_matrices(op, build, 1), _SWAPPED), weights.transpose(_SWAPPED)
-            swapped = matmul_by_constant(build, source, weights, output, element, zero_points[1])
-            return build.transpose(swapped, _SWAPPED)
-        return build.matmul(_matrices(op, build, 0), _matrices(op, build, 1), zero_points, output)
+            return constant_times(build, weights, _matrices(op, build, 1), output, element, second_zero)
+        return build.matmul(_matrices(op, build, 0), _matrices(op, build, 1), (first_zero, second_zero), output)
 
 
 LOWERINGS = (LowerBatchMatMul(),)

@@ -1,4 +1,4 @@
-"""Operators that only move elements. They become views and assemblies."""
+"""Operators that only move elements. Most become views and assemblies."""
 
 from itertools import product
 
@@ -11,7 +11,6 @@ from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl import assemblies, movement, shapes, views
 from ...dialects.tfl.inference import ShapedOp
 from ...hardware.arithmetic import Array
-from ..composites.gather import gather
 from ..composites.integers import wrapped
 from .lowering import Lowering, round_half_away, scale_of, stored, zero_point_of
 from .selection import LowerSelect
@@ -129,14 +128,14 @@ class LowerBatchToSpace(Lowering[assemblies.BatchToSpaceOp]):
     ROOTS = (assemblies.BatchToSpaceOp,)
 
     def lower(self, op: assemblies.BatchToSpaceOp, build: NpuBuilder) -> SSAValue:
-        kept = Strided.dense(op.uncropped_shape())
-        for axis, (start, count) in enumerate(zip(op.margins()[0], op.derive_shapes()[0], strict=True)):
-            kept = kept.sliced(axis, start, count)
+        starts, _ = op.margins()
+        (shape,) = op.derive_shapes()
+        kept = Strided.dense(op.uncropped_shape()).cropped(starts, shape)
         return build.view(build.view(stored(build, op.source), op.rearrangement()), kept)
 
 
 class LowerGather(Lowering[assemblies.GatherOp]):
-    """A strided copy for each arithmetic progression among the indices."""
+    """`npu.gather`, or a view if the indices are evenly spaced."""
 
     ROOTS = (assemblies.GatherOp,)
 
@@ -144,7 +143,7 @@ class LowerGather(Lowering[assemblies.GatherOp]):
         batch, outer, _, inner = op.extents()
         batch_inside = (1, 0, 2, 3)
         source = build.view(stored(build, op.source), Strided.dense(op.extents()).transposed(batch_inside))
-        taken = gather(build, build.reshape(source, (outer, -1, inner)), 1, op.flat_indices())
+        taken = build.take(build.reshape(source, (outer, -1, inner)), op.flat_indices(), 1)
         return build.transpose(build.reshape(taken, (outer, batch, -1, inner)), batch_inside)
 
 

@@ -4,39 +4,63 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.resize import ResizeMode, Sampling
 from ...dialects.tensors import shape_of
 from ...dialects.tfl import resampling as tfl
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Element
 from ...hardware.output import Output
 from ..composites.convolutions import transposed_convolution
-from ..composites.interpolation import interpolate
-from ..composites.resize import Taps, resize_nearest
+from ..composites.resize import HEIGHT, WIDTH, growth_order
 from .lowering import Lowering, stored, zero_point_of
 from .windows import centred_weights, weighted_layer, weighted_output
 
 
-def _taps(positions: tfl.Positions) -> Taps:
-    first, fraction = np.divmod(positions.numerators, positions.denominator)
-    return Taps(first, np.stack((positions.denominator - fraction, fraction), 1))
+def _bilinear_sampling(op: tfl.ResizeBilinearOp, axis: int) -> Sampling:
+    positions, unit = op.unclamped_positions(axis)
+    step = positions[1] - positions[0] if len(positions) > 1 else unit
+    return Sampling(unit, int(step), int(positions[0]))
 
 
 class LowerResizeBilinear(Lowering[tfl.ResizeBilinearOp]):
-    """A narrow kernel for each set of outputs that share weights, or weighted copies along each axis in turn."""
+    """`npu.resize`, at the reference's own positions."""
 
     ROOTS = (tfl.ResizeBilinearOp,)
 
     def lower(self, op: tfl.ResizeBilinearOp, build: NpuBuilder) -> SSAValue:
-        return interpolate(build, stored(build, op.input), _taps(op.positions(1)), _taps(op.positions(2)))
+        _, height, width, _ = shape_of(op.result)
+        rows = _bilinear_sampling(op, HEIGHT)
+        columns = _bilinear_sampling(op, WIDTH)
+        return build.resize(ResizeMode.AVERAGE, stored(build, op.input), (height, width), rows, columns)
+
+
+def _nearest_sampling(op: tfl.ResizeNearestNeighborOp, axis: int) -> Sampling | None:
+    """None if the reference, which works in float32, takes other inputs than the true positions give."""
+    step = op.step(axis)
+    offset = step.numerator if op.option("half_pixel_centers") else 0
+    if not op.option("align_corners"):
+        # Then the reference rounds down.
+        offset -= step.denominator
+    sampling = Sampling(2 * step.denominator, 2 * step.numerator, offset)
+    taken = sampling.nearest(shape_of(op.input)[axis], shape_of(op.result)[axis])
+    return sampling if np.array_equal(taken, op.nearest(axis)) else None
 
 
 class LowerResizeNearest(Lowering[tfl.ResizeNearestNeighborOp]):
-    """The hardware's 2x upscaling, or strided copies along each axis in turn."""
+    """`npu.resize`; or where float32 errors space the reference's positions unevenly, a gather along each axis."""
 
     ROOTS = (tfl.ResizeNearestNeighborOp,)
 
     def lower(self, op: tfl.ResizeNearestNeighborOp, build: NpuBuilder) -> SSAValue:
-        return resize_nearest(build, stored(build, op.input), op.nearest(1), op.nearest(2))
+        image = stored(build, op.input)
+        _, height, width, _ = shape_of(op.result)
+        rows = _nearest_sampling(op, HEIGHT)
+        columns = _nearest_sampling(op, WIDTH)
+        if rows and columns:
+            return build.resize(ResizeMode.NEAREST, image, (height, width), rows, columns)
+        for axis in growth_order(image, height, width):
+            image = build.take(image, op.nearest(axis), axis)
+        return image
 
 
 class LowerTransposeConv(Lowering[tfl.TransposeConvOp]):

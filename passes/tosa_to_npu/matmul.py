@@ -5,13 +5,15 @@ from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint, outside
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.compound import MAX_PRODUCT_DEPTH
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Element
 from ...hardware.output import Output
 from ..composites import wide
-from ..composites.matmul import MAX_DEPTH, matmul_16_bit, matmul_by_constant
+from ..composites.matmul import constant_times, times_constant
+from ..decompose.matmul import matmul_16_bit
 from .lowering import constants, scalar, stored, types
 from .sums import SumLowering, is_wide, wide_users
 
@@ -22,10 +24,10 @@ def _weights(op: tosa.MatMulOp, name: str) -> Array | None:
     return None if array is None else array.astype(np.int16) - scalar(op, f"{name}_zp")
 
 
-@constraint(f"Unless an operand is an i8 constant, at most {MAX_DEPTH} products are summed.")
+@constraint(f"Unless an operand is an i8 constant, at most {MAX_PRODUCT_DEPTH} products are summed.")
 def product_count(op: tosa.MatMulOp) -> str | None:
     has_weights = any(_weights(op, name) is not None for name in "AB")
-    return None if has_weights else outside("a depth", shape_of(op.input)[2], 1, MAX_DEPTH)
+    return None if has_weights else outside("a depth", shape_of(op.input)[2], 1, MAX_PRODUCT_DEPTH)
 
 
 class LowerMatMul(SumLowering[tosa.MatMulOp]):
@@ -40,14 +42,15 @@ class LowerMatMul(SumLowering[tosa.MatMulOp]):
     def sums(self, op: tosa.MatMulOp, build: NpuBuilder, output: Output, element: Element) -> SSAValue:
         if is_wide(op):
             return wide.rescale(build, self.wide_sums(op, build), output, element)
-        first, second = (stored(build, op.operand(name)) for name in "AB")
-        zero_points, swapped = (scalar(op, "A_zp"), scalar(op, "B_zp")), (0, 2, 1)
+        first = stored(build, op.operand("A"))
+        second = stored(build, op.operand("B"))
+        first_zero = scalar(op, "A_zp")
+        second_zero = scalar(op, "B_zp")
         if (weights := _weights(op, "B")) is not None:
-            return matmul_by_constant(build, first, weights, output, element, zero_points[0])
+            return times_constant(build, first, weights, output, element, first_zero)
         if (weights := _weights(op, "A")) is not None:
-            source, weights = build.transpose(second, swapped), weights.transpose(swapped)
-            return build.transpose(matmul_by_constant(build, source, weights, output, element, zero_points[1]), swapped)
-        return build.matmul(first, second, zero_points, element=Element.I32)
+            return constant_times(build, weights, second, output, element, second_zero)
+        return build.matmul(first, second, (first_zero, second_zero), output, element)
 
 
 LOWERINGS = (LowerMatMul(),)

@@ -1,4 +1,4 @@
-"""Operators that only move elements. They become views and assemblies."""
+"""Operators that only move elements. Most become views and assemblies."""
 
 from xdsl.dialects.func import ReturnOp
 from xdsl.ir import SSAValue
@@ -8,6 +8,8 @@ from ...dialects.npu.strided import Strided
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from .lowering import INTEGERS, Lowering, constant, constants, scalar, stored
+
+_INDEXED_AXIS = 1
 
 
 class LowerConst(Lowering[tosa.ConstOp]):
@@ -60,10 +62,7 @@ class LowerSlice(Lowering[tosa.SliceOp]):
     SUPPORT = (INTEGERS, constants("start"))
 
     def lower(self, op: tosa.SliceOp, build: NpuBuilder) -> SSAValue:
-        view = Strided.dense(shape_of(op.input))
-        for axis, (start, count) in enumerate(zip(constant(op, "start").tolist(), shape_of(op.result), strict=True)):
-            view = view.sliced(axis, start, count)
-        return build.view(stored(build, op.input), view)
+        return build.crop(stored(build, op.input), constant(op, "start").tolist(), shape_of(op.result))
 
 
 class LowerTile(Lowering[tosa.TileOp]):
@@ -95,6 +94,27 @@ class LowerPad(Lowering[tosa.PadOp]):
         return build.pad(stored(build, op.input), before, after, scalar(op, "pad_const"))
 
 
+class LowerGather(Lowering[tosa.GatherOp]):
+    """`npu.gather`. The Ethos-U55 and U65 lack it, so there the graph does not compile."""
+
+    ROOTS = (tosa.GatherOp,)
+
+    def lower(self, op: tosa.GatherOp, build: NpuBuilder) -> SSAValue:
+        return build.gather(stored(build, op.operand("values")), stored(build, op.operand("indices")), _INDEXED_AXIS)
+
+
+class LowerScatter(Lowering[tosa.ScatterOp]):
+    """`npu.scatter`. The Ethos-U55 and U65 lack it, so there the graph does not compile."""
+
+    ROOTS = (tosa.ScatterOp,)
+
+    def lower(self, op: tosa.ScatterOp, build: NpuBuilder) -> SSAValue:
+        source = stored(build, op.operand("values_in"))
+        indices = stored(build, op.operand("indices"))
+        updates = stored(build, op.operand("input"))
+        return build.scatter(source, indices, updates, _INDEXED_AXIS)
+
+
 LOWERINGS = (
     LowerConst(),
     LowerReshape(),
@@ -104,4 +124,6 @@ LOWERINGS = (
     LowerTile(),
     LowerConcat(),
     LowerPad(),
+    LowerGather(),
+    LowerScatter(),
 )

@@ -5,13 +5,13 @@ from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint, outside
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.compound import MAX_SEARCHED_EXTENT
 from ...dialects.npu.ops import PoolKind
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...hardware.geometry import MAX_TAPS, Window
 from ...hardware.operations import Scale
 from ...hardware.output import Output
-from ..composites.argmax import MAX_EXTENT
 from .lowering import Lowering, constants, scalar, storage_of, stored, types
 
 _NARROW = types("i8", "i16")
@@ -67,9 +67,9 @@ class LowerMaxPool(Lowering[tosa.MaxPool2dOp]):
         return build.pool(PoolKind.MAX, stored(build, op.input), _window(op))
 
 
-@constraint(f"The axis has at most {MAX_EXTENT} elements.")
+@constraint(f"The axis has at most {MAX_SEARCHED_EXTENT} elements.")
 def axis_extent(op: tosa.ArgMaxOp) -> str | None:
-    return outside("an extent", shape_of(op.input)[int(op.attr("axis"))], 1, MAX_EXTENT)
+    return outside("an extent", shape_of(op.input)[int(op.attr("axis"))], 1, MAX_SEARCHED_EXTENT)
 
 
 class LowerArgMax(Lowering[tosa.ArgMaxOp]):

@@ -1,10 +1,13 @@
 // RUN: npu-opt %s --split-input-file --lower-tfl | filecheck %s
+// RUN: npu-opt %s --split-input-file --tfl-to-npu | filecheck %s --check-prefix=WHOLE
 
 // CHECK-LABEL: @bilinear_by_phases
 // CHECK: npu.elementwise({{.*}}function = add
 // CHECK: npu.depthwise({{.*}}-> tensor<1x3x3x2xi8>
 // CHECK-NOT: xi32>
 // CHECK: npu.assemble({{.*}}-> tensor<1x8x8x2xi8>
+// WHOLE-LABEL: @bilinear_by_phases
+// WHOLE: npu.resize(%0) <mode = average, rows = <unit = 4, step = 2, offset = -1>, columns = <unit = 4, step = 2, offset = -1>>
 !q = !quant.uniform<i8:f32, 0.5:-3>
 func.func @bilinear_by_phases(%x: tensor<1x4x4x2x!q>) -> tensor<1x8x8x2x!q> {
   %c1 = tfl.constant <value = dense<[8, 8]> : tensor<2xi32>> : tensor<2xi32>
@@ -19,6 +22,8 @@ func.func @bilinear_by_phases(%x: tensor<1x4x4x2x!q>) -> tensor<1x8x8x2x!q> {
 // CHECK: function = add{{.*}}-> tensor<1x3x5x2xi32>
 // CHECK: function = add{{.*}}-> tensor<1x7x5x2xi32>
 // CHECK: function = mul{{.*}}-> tensor<1x7x5x2xi8>
+// WHOLE-LABEL: @bilinear_by_axes
+// WHOLE: npu.resize(%0) <mode = average, rows = <unit = 1024, step = 439>, columns = <unit = 512, step = 307>>
 !q = !quant.uniform<i8:f32, 0.5:-3>
 func.func @bilinear_by_axes(%x: tensor<1x3x3x2x!q>) -> tensor<1x7x5x2x!q> {
   %c1 = tfl.constant <value = dense<[7, 5]> : tensor<2xi32>> : tensor<2xi32>
@@ -43,6 +48,8 @@ func.func @bilinear_of_one_pixel(%x: tensor<1x1x1x2x!u>) -> tensor<1x3x5x2x!u> {
 // CHECK-LABEL: @nearest_doubles
 // CHECK: npu.pool({{.*}}upscale = nearest
 // CHECK-NEXT: quant.scast
+// WHOLE-LABEL: @nearest_doubles
+// WHOLE: npu.resize(%0) <mode = nearest, rows = <unit = 4, step = 2, offset = -2>, columns = <unit = 4, step = 2, offset = -2>>
 !q = !quant.uniform<i8:f32, 0.5:-3>
 func.func @nearest_doubles(%x: tensor<1x3x3x2x!q>) -> tensor<1x6x6x2x!q> {
   %c1 = tfl.constant <value = dense<[6, 6]> : tensor<2xi32>> : tensor<2xi32>
@@ -60,6 +67,18 @@ func.func @nearest_by_copies(%x: tensor<1x3x3x2x!q>) -> tensor<1x9x5x2x!q> {
   %c1 = tfl.constant <value = dense<[9, 5]> : tensor<2xi32>> : tensor<2xi32>
   %out = tfl.resize_nearest_neighbor(%x, %c1) <options = ResizeNearestNeighborOptions<>, partition = 0> : (tensor<1x3x3x2x!q>, tensor<2xi32>) -> tensor<1x9x5x2x!q>
   func.return %out : tensor<1x9x5x2x!q>
+}
+
+// -----
+
+// In float32, 41 steps of 2 / 82 are less than 1.
+// WHOLE-LABEL: @nearest_with_float_errors
+// WHOLE: npu.gather({{.*}}) <axis = 1>
+!q = !quant.uniform<i8:f32, 0.5:-3>
+func.func @nearest_with_float_errors(%x: tensor<1x2x3x2x!q>) -> tensor<1x82x3x2x!q> {
+  %c1 = tfl.constant <value = dense<[82, 3]> : tensor<2xi32>> : tensor<2xi32>
+  %out = tfl.resize_nearest_neighbor(%x, %c1) <options = ResizeNearestNeighborOptions<>, partition = 0> : (tensor<1x2x3x2x!q>, tensor<2xi32>) -> tensor<1x82x3x2x!q>
+  func.return %out : tensor<1x82x3x2x!q>
 }
 
 // -----

@@ -101,3 +101,15 @@ func.func @floats(%0: tensor<2x3xf32>) -> tensor<6xf32> {
   %3 = "tosa.exp"(%2) : (tensor<6xf32>) -> tensor<6xf32>
   func.return %3 : tensor<6xf32>
 }
+
+// -----
+
+// DOES-NOT-RUN on a chip that cannot gather: see decompose/test_indexing.py.
+// CHECK-LABEL: @gather_and_scatter
+// CHECK-NEXT: npu.gather(%x, %i) <axis = 1>
+// CHECK-NEXT: npu.scatter(%x, %j, %0) <axis = 1>
+func.func @gather_and_scatter(%x: tensor<2x5x3xi8>, %i: tensor<2x4xi32>, %j: tensor<2x4xi32>) -> tensor<2x5x3xi8> {
+  %0 = "tosa.gather"(%x, %i) : (tensor<2x5x3xi8>, tensor<2x4xi32>) -> tensor<2x4x3xi8>
+  %1 = "tosa.scatter"(%x, %j, %0) : (tensor<2x5x3xi8>, tensor<2x4xi32>, tensor<2x4x3xi8>) -> tensor<2x5x3xi8>
+  func.return %1 : tensor<2x5x3xi8>
+}

@@ -1,9 +1,12 @@
-// RUN: npu-opt %s --split-input-file --tosa-to-npu | filecheck %s
+// RUN: npu-opt %s --split-input-file --tosa-to-npu --npu-decompose | filecheck %s
+// RUN: npu-opt %s --split-input-file --tosa-to-npu | filecheck %s --check-prefix=WHOLE
 
 // CHECK-LABEL: @nearest_double
 // CHECK: npu.pool
 // CHECK-SAME: upscale = nearest
 // CHECK-NEXT: func.return
+// WHOLE-LABEL: @nearest_double
+// WHOLE-NEXT: npu.resize(%x) <mode = nearest, rows = <unit = 4, step = 2, offset = -1>, columns = <unit = 4, step = 2, offset = -1>>
 func.func @nearest_double(%x: tensor<1x3x3x2xi8>) -> (tensor<1x6x6x2xi8>) {
   %0 = "tosa.const_shape"() <{values = dense<[4, 2, 4, 2]> : tensor<4xindex>}> : () -> !tosa.shape<4>
   %1 = "tosa.const_shape"() <{values = dense<[-1, -1]> : tensor<2xindex>}> : () -> !tosa.shape<2>
@@ -63,6 +66,8 @@ func.func @bilinear_by_phases(%x: tensor<1x3x4x2xi8>) -> (tensor<1x6x8x2xi32>) {
 // CHECK-COUNT-4: function = mul
 // CHECK-NOT: tosa.
 // CHECK: func.return
+// WHOLE-LABEL: @bilinear_by_gathers
+// WHOLE-NEXT: npu.resize(%x) <mode = sum, rows = <unit = 19, step = 3>, columns = <unit = 17, step = 2>>
 func.func @bilinear_by_gathers(%x: tensor<1x4x3x2xi8>) -> (tensor<1x20x18x2xi32>) {
   %0 = "tosa.const_shape"() <{values = dense<[19, 3, 17, 2]> : tensor<4xindex>}> : () -> !tosa.shape<4>
   %1 = "tosa.const_shape"() <{values = dense<[0, 0]> : tensor<2xindex>}> : () -> !tosa.shape<2>
@@ -78,6 +83,8 @@ func.func @bilinear_by_gathers(%x: tensor<1x4x3x2xi8>) -> (tensor<1x20x18x2xi32>
 // CHECK-SAME: -> tensor<1x3x3x2xi16>
 // CHECK-NOT: i48
 // CHECK: func.return
+// WHOLE-LABEL: @i48_rescaled
+// WHOLE-NEXT: npu.resize(%x) <mode = sum, {{.*}}output = <scale = <multiplier = 16384, shift = 16>>> {{.*}} -> tensor<1x5x5x2xi16>
 func.func @i48_rescaled(%x: tensor<1x3x3x2xi16>) -> (tensor<1x5x5x2xi16>) {
   %0 = "tosa.const_shape"() <{values = dense<[2, 1, 2, 1]> : tensor<4xindex>}> : () -> !tosa.shape<4>
   %1 = "tosa.const_shape"() <{values = dense<[0, 0]> : tensor<2xindex>}> : () -> !tosa.shape<2>
@@ -98,6 +105,8 @@ func.func @i48_rescaled(%x: tensor<1x3x3x2xi16>) -> (tensor<1x5x5x2xi16>) {
 // CHECK: tensor<1x5x4x1xi48>
 // CHECK-NOT: tosa.
 // CHECK: func.return
+// WHOLE-LABEL: @i48_returned
+// WHOLE-NEXT: npu.resize(%x) <mode = sum, {{.*}} -> tensor<1x5x4x1xi48>
 func.func @i48_returned(%x: tensor<1x2x2x1xi16>) -> (tensor<1x5x4x1xi48>) {
   %0 = "tosa.const_shape"() <{values = dense<[200, 50, 300, 100]> : tensor<4xindex>}> : () -> !tosa.shape<4>
   %1 = "tosa.const_shape"() <{values = dense<[0, 0]> : tensor<2xindex>}> : () -> !tosa.shape<2>

@@ -1,23 +1,28 @@
-"""The position of the first largest or smallest value along an axis."""
+"""`npu.argmax`: the position of the first largest or smallest value along an axis."""
 
 import math
 
 import numpy as np
 from xdsl.ir import SSAValue
 
+from ...dialects.constraints import constraint, outside
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.tensors import element_of, shape_of, size_of
+from ...dialects.npu.compound import MAX_SEARCHED_EXTENT, ArgMaxOp
+from ...dialects.tensors import bytes_of, element_of, element_type_of, shape_of, size_of
 from ...hardware.arithmetic import quantise_scale
 from ...hardware.geometry import ceil_div
 from ...hardware.operations import Element, Function, Scale
 from ...hardware.output import Output
-from .reductions import maximum_along, reflected
+from ..composites.reductions import maximum_along, reflected
+from .decomposition import Decomposition
 
 _PIECE = 1 << 14
 _LONGEST_PACKED = 255
 _BAND_VALUES = 1 << 15
 _MOST_BANDS = 32
-MAX_EXTENT = 1 << 28
+_LONGEST_PACKED_ROW = 512
+"""Packing has a scale record for each value of a row, which must not outweigh the work."""
+_LANES = 8
 
 
 def _countdown(build: NpuBuilder, like: SSAValue, axis: int, last: int, element: Element) -> SSAValue:
@@ -28,23 +33,22 @@ def _countdown(build: NpuBuilder, like: SSAValue, axis: int, last: int, element:
 
 def _keys(build: NpuBuilder, rows: SSAValue, smallest: bool) -> SSAValue:
     """For three axes: the value in the high byte, and 255 less its place on the middle axis in the low one."""
-    (outer, extent, inner), element = shape_of(rows), element_of(rows)
+    outer, extent, inner = shape_of(rows)
     depth = extent * inner
     # A weight cannot be 256. It is 255, and the scale that makes up for that leaves a bias within 127 as it is.
     biases = np.repeat(127 - np.arange(extent), inner)
     output = Output(channels=Output.pack_channels(biases, *quantise_scale(256 / 255), depth), zero_point=128)
     weights = np.full((depth, 1, 1, 1), -255 if smallest else 255)
-    image = build.reshape(rows, (1, -1, math.gcd(outer, 8), depth))
-    keys = build.conv2d(
-        image, weights, output=output, element=Element.I16, zero_point=element.min + 128 - smallest, depthwise=True
-    )
+    image = build.reshape(rows, (1, -1, math.gcd(outer, _LANES), depth))
+    middle = element_of(rows).min + 128 - smallest
+    keys = build.conv2d(image, weights, output=output, element=Element.I16, zero_point=middle, depthwise=True)
     return build.reshape(keys, (outer, extent, inner))
 
 
 def _places(build: NpuBuilder, keys: SSAValue, words: int) -> SSAValue:
     """The places in some keys, each as `words` i32. A convolution picks the low bytes without a strided read."""
     count = size_of(keys)
-    group = math.gcd(count, 8 // words)
+    group = math.gcd(count, _LANES // words)
     weights = np.zeros((group, words, group, 2), np.int8)
     weights[:, 0, :, 0] = -np.eye(group)
     image = build.bitcast(keys, (1, 1, count // group, 2 * group), Element.U8)
@@ -56,7 +60,7 @@ def _by_packing(build: NpuBuilder, rows: SSAValue, smallest: bool, words: int) -
     """A value and its place share 16 bits, so that one maximum finds both. Working in bands keeps the keys few."""
     outer = shape_of(rows)[0]
     bands = min(ceil_div(size_of(rows), _BAND_VALUES), _MOST_BANDS)
-    step = 8 * ceil_div(outer, 8 * bands)
+    step = _LANES * ceil_div(outer, _LANES * bands)
     parts: list[SSAValue] = []
     for start in range(0, outer, step):
         keys = _keys(build, build.slice(rows, 0, start, min(step, outer - start)), smallest)
@@ -75,7 +79,8 @@ def _by_scoring(build: NpuBuilder, source: SSAValue, axis: int) -> SSAValue:
     for index, piece in enumerate(pieces):
         penalties = build.elementwise(Function.SUB, piece, largest, Output(Scale(1 << 15, 0)), Element.I16)
         scores = build.elementwise(Function.ADD, penalties, _countdown(build, piece, axis, 0, Element.I16))
-        best, last = maximum_along(build, scores, axis), shape_of(piece)[axis] - 1
+        best = maximum_along(build, scores, axis)
+        last = shape_of(piece)[axis] - 1
         position = build.elementwise(Function.SUB, last, best, element=Element.I32)
         if others:
             # A piece without a largest value scores below -2**14, which puts its position beyond any axis.
@@ -86,12 +91,15 @@ def _by_scoring(build: NpuBuilder, source: SSAValue, axis: int) -> SSAValue:
     return found[-1]
 
 
-def first_extreme(build: NpuBuilder, source: SSAValue, axis: int, smallest: bool = False, words: int = 1) -> SSAValue:
+def _first_extreme(build: NpuBuilder, source: SSAValue, axis: int, smallest: bool, words: int) -> SSAValue:
     """For a source of 8 or 16 bits. Each position is one i32, or the two of an i64, in any shape."""
     shape = shape_of(source)
     rows = build.reshape(source, (math.prod(shape[:axis]), shape[axis], -1))
-    # Packing has a scale record for each value of a row, which must not outweigh the work.
-    if element_of(source).bits == 8 and shape[axis] <= _LONGEST_PACKED and math.prod(shape[axis:]) <= 512:
+    if (
+        element_of(source).bits == 8
+        and shape[axis] <= _LONGEST_PACKED
+        and math.prod(shape[axis:]) <= _LONGEST_PACKED_ROW
+    ):
         return _by_packing(build, rows, smallest, words)
     if shape_of(rows)[2] == 1:
         rows = build.reshape(rows, (-1, shape[axis]))
@@ -100,3 +108,23 @@ def first_extreme(build: NpuBuilder, source: SSAValue, axis: int, smallest: bool
         return positions
     positions = build.reshape(positions, (-1, 1))
     return build.concatenate([positions, build.elementwise(Function.MUL, positions, 0)], 1)
+
+
+@constraint(f"A decomposed search is along at most {MAX_SEARCHED_EXTENT} elements.")
+def searched_extent(op: ArgMaxOp) -> str | None:
+    return outside("an extent", shape_of(op.source)[op.parameters.axis], 1, MAX_SEARCHED_EXTENT)
+
+
+class DecomposeArgMax(Decomposition[ArgMaxOp]):
+    """A maximum of keys that hold both a value's rank and its position."""
+
+    ROOTS = (ArgMaxOp,)
+    SUPPORT = (searched_extent,)
+
+    def decompose(self, op: ArgMaxOp, build: NpuBuilder) -> SSAValue:
+        axis, smallest = op.parameters
+        words = bytes_of(op.res) // size_of(op.res) // Element.I32.size
+        positions = _first_extreme(build, op.source, axis, smallest, words)
+        if words == 1:
+            return build.reshape(positions, shape_of(op.res))
+        return build.bitcast(positions, shape_of(op.res), element_type_of(op.res))
