@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import count
-from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, ModuleOp, StringAttr
@@ -13,7 +12,7 @@ from ..dialects.functions import functions_of, main_function, return_of
 from ..dialects.tensors import is_tensor
 from ..dialects.tosa import ops
 from ..dialects.tosa.serial import ENUMS, OPAQUE_BYTES, OPERATORS, TABLES, VERSION, Record, pack_elements
-from ..dialects.tosa.types import ShapeType, array_of, dims_of, numpy_dtype, type_name
+from ..dialects.tosa.types import ShapeType, array_of, dims_of, is_dense, numpy_dtype, type_name
 from ..hardware.errors import NpuError
 from .tosa_tables import encode_graph
 
@@ -57,20 +56,16 @@ def _element(name: str) -> str:
     return signless
 
 
-def _is_constant(value: SSAValue) -> bool:
-    return isinstance(value.owner, ops.ConstOp | ops.ConstShapeOp)
-
-
 def _captures(op: Operation) -> list[SSAValue]:
     """What an op's regions use from outside, but for constants, which each block gets a copy of."""
     used = (value for region in op.regions for inner in region.walk() for value in inner.operands)
-    return [v for v in dict.fromkeys(used) if not _is_constant(v) and (v.owner is op or not op.is_ancestor(v.owner))]
+    return [v for v in dict.fromkeys(used) if not ops.is_constant(v) and (v.owner is op or not op.is_ancestor(v.owner))]
 
 
 class _Graph:
     def __init__(self, module: ModuleOp) -> None:
         self.blocks: list[Record] = []
-        self.variables = {op.attr("sym_name"): op for op in module.walk() if isinstance(op, ops.VariableOp)}
+        self.variables = {op.sym_name: op for op in module.walk() if isinstance(op, ops.VariableOp)}
         self.preferred: dict[SSAValue, str] = {}
         self._taken = {""}
         self._suffixes = count()
@@ -104,7 +99,8 @@ class _BlockWriter:
             name = self._name(value)
             # Runtimes find outputs by name, so each needs its own.
             if name in outputs and is_tensor(value):
-                name, source = self._declare(value), name
+                source = name
+                name = self._declare(value)
                 self._operator("identity", [source], [name])
             outputs.append(name)
         self._record["outputs"] = outputs
@@ -112,12 +108,14 @@ class _BlockWriter:
     def variable(self, name: str) -> str:
         if name not in self._graph.variables:
             raise NpuError(f"variable {name!r} is not declared")
-        op, tensor = self._graph.variables[name], self._graph.variable_names[name]
+        op = self._graph.variables[name]
+        tensor = self._graph.variable_names[name]
         if name not in self._variables:
             self._variables.add(name)
-            element, initial = _element(op.attr("type")), op.attr("initial_value")
+            element = _element(op.element_type)
+            initial = op.initial_value
             data = b"" if initial is None else pack_elements(initial, element)
-            details = {"shape": op.attr("var_shape"), "type": element, "variable": True, "variable_name": name}
+            details = {"shape": op.var_shape, "type": element, "variable": True, "variable_name": name}
             self._record["tensors"].append({"name": tensor, "data": data, **details})
         return tensor
 
@@ -135,35 +133,36 @@ class _BlockWriter:
 
     def _name(self, value: SSAValue) -> str:
         if value not in self._names:
-            if not isinstance(value.owner, ops.ConstOp | ops.ConstShapeOp):
+            if not isinstance(value.owner, ops.ConstantOp):
                 raise NpuError(f"tensor {_located_name(value)!r} is used before it has a value")
             self._add(value.owner)
         return self._names[value]
 
-    def _operator(self, kind: str, inputs: list[str], outputs: list[str], **fields: Any) -> None:
+    def _operator(self, kind: str, inputs: list[str], outputs: list[str], **fields: object) -> None:
         number = _NUMBERS["identity" if kind.startswith("variable") else kind]
         self._record["operators"].append(
             {"op": number, "attribute_type": _NUMBERS[kind], "attribute": fields, "inputs": inputs, "outputs": outputs}
         )
 
     def _add(self, op: ops.TosaOp) -> None:
-        kind, inputs = op.name.removeprefix("tosa."), [self._name(value) for value in op.operands]
+        kind = op.name.removeprefix("tosa.")
+        inputs = [self._name(value) for value in op.operands]
         match op:
             case ops.VariableOp():
                 pass
             case ops.VariableReadOp():
-                self._operator(kind, [self.variable(op.attr("name"))], [self._declare(op.result)])
+                self._operator(kind, [self.variable(op.variable)], [self._declare(op.result)])
             case ops.VariableWriteOp():
-                self._operator(kind, inputs, [self.variable(op.attr("name"))])
-            case ops.ConstOp() | ops.ConstShapeOp():
-                data = pack_elements(op.attr("values"), type_name(op.result))
+                self._operator(kind, inputs, [self.variable(op.variable)])
+            case ops.ConstantOp():
+                data = pack_elements(op.values, type_name(op.result))
                 self._operator(kind, [], [self._declare(op.result, data)])
-            case ops.IfOp() | ops.WhileOp():
+            case ops.ControlFlowOp():
                 self._add_control_flow(op, kind, inputs)
             case _:
                 self._operator(kind, inputs, [self._declare(value) for value in op.results], **_fields(op, kind))
 
-    def _add_control_flow(self, op: ops.TosaOp, kind: str, inputs: list[str]) -> None:
+    def _add_control_flow(self, op: ops.ControlFlowOp, kind: str, inputs: list[str]) -> None:
         """A block sees only its inputs, so what it uses from outside is passed in, and around a loop."""
         captured = _captures(op)
         inputs += [self._name(value) for value in captured]
@@ -171,7 +170,7 @@ class _BlockWriter:
         blocks: dict[str, str] = {}
         for key, region in zip(op.REGIONS, op.regions, strict=True):
             blocks[key] = f"{key}_{len(self._graph.blocks)}"
-            arguments = region.block.args or op.operands[1:]
+            arguments = region.block.args or op.inputs
             writer = _BlockWriter(self._graph, blocks[key])
             writer.write(region.block, [*arguments, *captured], carried if key == "body_graph" else ())
         self._operator(kind, inputs, [self._declare(value) for value in (*op.results, *carried)], **blocks)
@@ -186,7 +185,7 @@ def _fields(op: ops.TosaOp, kind: str) -> Record:
         for key in ("min_val", "max_val"):
             fields[key] = pack_elements(np.array(fields[key]).astype(numpy_dtype(element)), element).ljust(8, b"\0")
     if isinstance(op, ops.CustomOp):
-        opaque: Any = op.attributes.get(OPAQUE_BYTES)
-        text: str = fields["implementation_attrs"]
-        fields["implementation_attrs"] = text.encode() if opaque is None else array_of(opaque).tobytes()
+        opaque = op.attributes.get(OPAQUE_BYTES)
+        data = array_of(opaque).tobytes() if is_dense(opaque) else op.implementation_attrs.encode()
+        fields["implementation_attrs"] = data
     return fields

@@ -23,7 +23,7 @@ class _Scope:
     transforms: int = 0
 
     def name_results(self, op: Operation) -> list[str]:
-        if isinstance(op, tosa.FFT2dOp | tosa.RFFT2dOp) and len(op.results) == len(op.RESULTS):
+        if isinstance(op, tosa.FourierOp) and len(op.results) == len(op.RESULTS):
             # Their results have names, which are numbered from the second such op on.
             first = len(op.RESULTS) * (self.transforms - 1)
             self.transforms += 1
@@ -89,16 +89,16 @@ class CustomFormPrinter(ModelPrinter):
             self.print_attribute(op.location)
 
     def _print_tosa(self, op: tosa.TosaOp) -> None:
-        match op.name:
-            case "tosa.yield":
+        match op:
+            case tosa.YieldOp():
                 self._print_yield(op)
-            case "tosa.cond_if":
+            case tosa.IfOp():
                 self._print_if(op)
-            case "tosa.while_loop":
+            case tosa.WhileOp():
                 self._print_while(op)
-            case "tosa.variable":
+            case tosa.VariableOp():
                 self._print_variable(op)
-            case "tosa.variable_read" | "tosa.variable_write":
+            case tosa.VariableAccessOp():
                 self._print_variable_access(op)
             case _:
                 self._print_plain(op)
@@ -181,21 +181,21 @@ class CustomFormPrinter(ModelPrinter):
         self.print_region(body)
         self.print_op_attributes(op.attributes, print_keyword=True)
 
-    def _print_variable(self, op: tosa.TosaOp) -> None:
+    def _print_variable(self, op: tosa.VariableOp) -> None:
         self.print_string(" ")
-        self.print_symbol_name(op.attr("sym_name"))
+        self.print_symbol_name(op.sym_name)
         self.print_op_attributes(op.attributes)
         if "initial_value" in op.properties:
             self.print_string(" = ")
             self.print_attribute(op.properties["initial_value"])
         else:
             self.print_string(" : ")
-            extents = [DYNAMIC_INDEX if extent < 0 else extent for extent in op.attr("var_shape")]
+            extents = [DYNAMIC_INDEX if extent < 0 else extent for extent in op.var_shape]
             self.print_attribute(TensorType(op.properties["type"], extents))
 
-    def _print_variable_access(self, op: tosa.TosaOp) -> None:
+    def _print_variable_access(self, op: tosa.VariableAccessOp) -> None:
         self.print_string(" ")
-        self.print_symbol_name(op.attr("name"))
+        self.print_symbol_name(op.variable)
         self.print_op_attributes(op.attributes)
         for operand in op.operands:
             self.print_string(f", %{self._names[operand]}")

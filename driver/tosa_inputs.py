@@ -6,20 +6,20 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ..dialects.tosa import ops as tosa
-from ..dialects.tosa.types import dims_of, type_name
+from ..dialects.tosa.types import dims_of
 from ..hardware.arithmetic import Array
 
-_SHIFTS = (tosa.ArithmeticRightShiftOp, tosa.LogicalLeftShiftOp, tosa.LogicalRightShiftOp)
-_INDEX_OPERAND = 1
-_AMOUNT_OPERAND = 1
-_PRODUCT_SHIFT_OPERAND = 2
+_INDEX_OPERAND = tosa.GatherOp.indices.index
+_AMOUNT_OPERAND = tosa.ShiftOp.input2.index
+_PRODUCT_SHIFT_OPERAND = tosa.MulOp.shift.index
 
 
 def _keeps_values(op: tosa.TosaOp, index: int) -> bool:
     if not isinstance(op, tosa.MulOp):
         return isinstance(op, tosa.ReshapeOp | tosa.IdentityOp) and index == 0
     # ExecuTorch multiplies indices by their stride, even if that is 1.
-    factor, shift = map(tosa.constant_value, op.operands[1:])
+    factor = tosa.constant_value(op.input2)
+    shift = tosa.constant_value(op.shift)
     if factor is None or shift is None or dims_of(op.input) != dims_of(op.result):
         return False
     return bool((factor == 1).all() and not shift.any())
@@ -40,11 +40,11 @@ def _uses(argument: SSAValue) -> Iterator[tuple[tosa.TosaOp, int]]:
 
 def _allowed_count(op: tosa.TosaOp, index: int) -> int | None:
     """How many values from 0 upwards an operand may take."""
-    if isinstance(op, tosa.GatherOp | tosa.ScatterOp) and index == _INDEX_OPERAND:
-        return dims_of(op.input)[1]
-    if isinstance(op, _SHIFTS) and index == _AMOUNT_OPERAND:
-        return int(type_name(op.result).removeprefix("i"))
-    if isinstance(op, tosa.MulOp) and index == _PRODUCT_SHIFT_OPERAND and type_name(op.input) != "i32":
+    if isinstance(op, tosa.IndexingOp) and index == _INDEX_OPERAND:
+        return op.row_count
+    if isinstance(op, tosa.ShiftOp) and index == _AMOUNT_OPERAND:
+        return op.bits
+    if isinstance(op, tosa.MulOp) and index == _PRODUCT_SHIFT_OPERAND and not op.can_shift:
         return 1
     return None
 
@@ -58,7 +58,7 @@ def allowed_values(argument: SSAValue, drawn: Array, generator: np.random.Genera
     count = min(*counts, np.iinfo(drawn.dtype).max + 1)
     for op, index in uses:
         if isinstance(op, tosa.ScatterOp) and index == _INDEX_OPERAND:
-            batches, width = dims_of(op.operand("indices"))
+            batches, width = dims_of(op.indices)
             distinct = [generator.choice(count, width, replace=width > count) for _ in range(batches)]
             return np.reshape(distinct, drawn.shape).astype(drawn.dtype)
     return np.array(generator.integers(0, int(count), drawn.size), drawn.dtype).reshape(drawn.shape)

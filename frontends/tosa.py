@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
 
 import numpy as np
 from xdsl.dialects.builtin import (
@@ -69,7 +68,8 @@ def _location(names: Sequence[str]) -> LocationAttr:
 
 
 def _type_of(tensor: Record) -> Attribute:
-    label, shape = f"tensor {tensor['name']!r}", tensor.get("shape", ())
+    label = f"tensor {tensor['name']!r}"
+    shape = tensor.get("shape", ())
     if "rank" in tensor:
         return ShapeType(tensor["rank"])
     if tensor["type"] is None:
@@ -129,7 +129,7 @@ class _Graph:
         """Each block that uses a variable declares it again."""
         name: str = tensor["variable_name"] or tensor["name"]
         known = self.variables.get(name)
-        if known is None or (tensor["data"] and known.attr("initial_value") is None):
+        if known is None or (tensor["data"] and known.initial_value is None):
             type = _type_of(tensor)
             initial = _contents(tensor) if tensor["data"] else None
             self.variables[name] = ops.VariableOp.build(
@@ -140,7 +140,9 @@ class _Graph:
 
 class _BlockReader:
     def __init__(self, graph: _Graph, record: Record, path: tuple[str, ...]) -> None:
-        self._graph, self._record, self._path = graph, record, path
+        self._graph = graph
+        self._record = record
+        self._path = path
         self._tensors = _by_name([*record["tensors"], *record["shapes"]], "tensors")
         self._variables = {
             name: graph.declare_variable(tensor) for name, tensor in self._tensors.items() if tensor.get("variable")
@@ -212,7 +214,9 @@ class _BlockReader:
         return op
 
     def _add_operator(self, operator: Record) -> None:
-        kind, inputs, outputs = OPERATORS.get(operator["op"]), operator["inputs"], operator["outputs"]
+        kind = OPERATORS.get(operator["op"])
+        inputs = operator["inputs"]
+        outputs = operator["outputs"]
         at = f" at tensor {outputs[0]!r}" if outputs else ""
         if kind is None:
             raise NpuError(f"operator number {operator['op']}{at} is not one of TOSA 1.0")
@@ -241,7 +245,7 @@ class _BlockReader:
         block.add_op(ops.YieldOp.build(outputs, ()))
         return Region(block)
 
-    def _attributes(self, kind: str, fields: Record, names: Sequence[str], place: str) -> dict[str, Any]:
+    def _attributes(self, kind: str, fields: Record, names: Sequence[str], place: str) -> Record:
         first = self._tensors[names[0]] if names else None
         match kind:
             case "const" | "const_shape":

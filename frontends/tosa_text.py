@@ -14,7 +14,8 @@ def _settle_properties(op: TosaOp) -> None:
         if key in op.attributes:
             op.properties.setdefault(key, op.attributes.pop(key))
         # Up to LLVM 21, enums were strings.
-        enum, value = field.kind.enum, op.properties.get(key)
+        enum = field.kind.enum
+        value = op.properties.get(key)
         if enum and isinstance(value, StringAttr) and value.data in enum.CASES:
             op.properties[key] = enum(value.data)
     if isinstance(op, CastOp):

@@ -22,7 +22,8 @@ _ALIGNMENT_BYTES = 4
 
 def _from_bytes(data: bytes, type: Any) -> Dense:
     """MLIR gives an element whole bytes without extending its sign. One element alone is a splat."""
-    element, count = type.element_type, math.prod(type.get_shape())
+    element = type.element_type
+    count = math.prod(type.get_shape())
     size = element.compile_time_size
     integer = cast(IntegerType, element) if isinstance(element, IntegerType) else None
     width = (integer.bitwidth + 7) // 8 if integer else size
@@ -33,7 +34,8 @@ def _from_bytes(data: bytes, type: Any) -> Dense:
         raise ValueError(f"expected {width * count} bytes for {type}, got {len(data)}")
     if integer and integer.bitwidth < 8 * size:
         padded = np.pad(np.frombuffer(data, np.uint8).reshape(-1, width), ((0, 0), (0, size - width)))
-        kind, spare = "u" if integer.signedness.data is Signedness.UNSIGNED else "i", 8 * size - integer.bitwidth
+        kind = "u" if integer.signedness.data is Signedness.UNSIGNED else "i"
+        spare = 8 * size - integer.bitwidth
         data = (padded.view(f"<{kind}{size}") << spare >> spare).tobytes()
     return DenseIntOrFPElementsAttr(type, BytesAttr(data * count if len(data) == size else data))
 

@@ -8,15 +8,13 @@ from xdsl.irdl import operand_def, prop_def, result_def
 from ...hardware.operations import Element
 from ...hardware.output import PLAIN, Output
 from ..constraints import constraint, mismatch, outside
+from ..lowering_limits import MAX_PRODUCT_DEPTH as MAX_PRODUCT_DEPTH
+from ..lowering_limits import MAX_SEARCHED_EXTENT as MAX_SEARCHED_EXTENT
 from ..records import RecordAttr
 from ..tensors import element_of, element_type_of, format_shape, is_tensor, shape_of
 from .definition import CompoundOp, npu_op_definition
 from .ops import activation, integer_tensors, is_integer_tensor, scale_range, zero_point_range
 
-MAX_PRODUCT_DEPTH = 32767
-"""The longest K for which every chip has a product: the sums of 8-bit products stay within 32 bits."""
-MAX_SEARCHED_EXTENT = 1 << 28
-"""The longest axis along which every chip has a search."""
 _MATRIX_RANK = 3
 NARROW = (Element.I8, Element.U8, Element.I16)
 _FACTOR_TYPES = (

@@ -1,12 +1,12 @@
 """The attributes of TOSA's operators, to and from plain Python values."""
 
-from collections.abc import Callable, Iterable
-from operator import attrgetter
-from typing import Any, ClassVar, NamedTuple
+from abc import ABC, abstractmethod
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar, cast, get_args
 
+import numpy as np
 from xdsl.dialects.builtin import (
+    AnyFloat,
     DenseArrayBase,
-    DenseIntOrFPElementsAttr,
     FloatAttr,
     IntegerAttr,
     IntegerType,
@@ -18,7 +18,15 @@ from xdsl.ir import Attribute, Data, TypeAttribute
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
-from .types import array_of, dense_of, element_type, has_numpy_dtype, type_name
+from ...hardware.arithmetic import Array
+from ..tensors import Dims
+from .types import array_of, dense_of, element_type, has_numpy_dtype, is_dense, type_name
+
+NanMode = Literal["PROPAGATE", "IGNORE"]
+ResizeMode = Literal["NEAREST_NEIGHBOR", "BILINEAR"]
+RoundingMode = Literal["SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"]
+ValueT = TypeVar("ValueT")
+CaseT = TypeVar("CaseT", bound=str)
 
 VERSION = "1.0"
 
@@ -41,17 +49,17 @@ class EnumAttr(Data[str]):
 
 class NanModeAttr(EnumAttr):
     name = "tosa.nan_mode"
-    CASES = ("PROPAGATE", "IGNORE")
+    CASES = get_args(NanMode)
 
 
 class ResizeModeAttr(EnumAttr):
     name = "tosa.resize_mode"
-    CASES = ("NEAREST_NEIGHBOR", "BILINEAR")
+    CASES = get_args(ResizeMode)
 
 
 class RoundingModeAttr(EnumAttr):
     name = "tosa.rounding_mode"
-    CASES = ("SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND")
+    CASES = get_args(RoundingMode)
 
 
 class TargetEnv(NamedTuple):
@@ -71,13 +79,15 @@ class TargetEnvAttr(Data[TargetEnv]):
         fields: dict[str, tuple[str, ...]] = {}
 
         def parse_field() -> None:
-            key, word = parser.parse_identifier(), parser.parse_identifier_or_str_literal
+            key = parser.parse_identifier()
+            word = parser.parse_identifier_or_str_literal
             parser.parse_punctuation("=")
             words = parser.parse_optional_comma_separated_list(parser.Delimiter.SQUARE, word)
             fields[key] = (word(),) if words is None else tuple(words)
 
         parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_field)
-        version, level = "".join(fields.get("specification_version", "1.0")), "".join(fields.get("level", "8k"))
+        version = "".join(fields.get("specification_version", VERSION))
+        level = "".join(fields.get("level", "8k"))
         return TargetEnv(version, level, fields.get("profiles", ()), fields.get("extensions", ()))
 
     def print_parameter(self, printer: Printer) -> None:
@@ -89,103 +99,137 @@ class TargetEnvAttr(Data[TargetEnv]):
         )
 
 
-class Kind(NamedTuple):
-    """One sort of attribute. `encode` takes a plain value and the name of the op's element type."""
+class Kind(ABC, Generic[ValueT]):
+    """One sort of attribute, and the plain value that stands for it."""
 
     description: str
-    holds: Callable[[Any], bool]
-    encode: Callable[[Any, str], Attribute]
-    decode: Callable[[Any], Any]
     enum: type[EnumAttr] | None = None
 
+    @abstractmethod
+    def decode(self, attribute: Attribute, /) -> ValueT | None:
+        """None if the attribute is of another sort."""
 
-def _is(*classes: Any) -> Callable[[Any], bool]:
-    return lambda attribute: isinstance(attribute, classes)
+    @abstractmethod
+    def encode(self, value: ValueT, element: str = "", /) -> Attribute:
+        """`element` names the op's element type."""
 
-
-def _is_dense(attribute: Any) -> bool:
-    return _is(DenseIntOrFPElementsAttr)(attribute) and has_numpy_dtype(type_name(attribute.type))
-
-
-def _encode_number(value: float, name: str) -> Attribute:
-    type: Any = element_type(name)
-    return IntegerAttr(int(value), type) if name[0] == "i" else FloatAttr(float(value), type)
+    def holds(self, attribute: Attribute) -> bool:
+        return self.decode(attribute) is not None
 
 
-def _encode_int(value: int, _: str) -> Attribute:
-    return IntegerAttr(int(value), i32)
+class _Integer(Kind[int]):
+    description = "an integer"
+
+    def decode(self, attribute: Attribute) -> int | None:
+        return attribute.value.data if isinstance(attribute, IntegerAttr) else None
+
+    def encode(self, value: int, element: str = "") -> Attribute:
+        return IntegerAttr(int(value), i32)
 
 
-def _encode_bool(value: object, _: str) -> Attribute:
-    return IntegerAttr.from_bool(bool(value))
+class _Boolean(Kind[bool]):
+    description = "a boolean"
+
+    def decode(self, attribute: Attribute) -> bool | None:
+        return attribute.value.data != 0 if isinstance(attribute, IntegerAttr) else None
+
+    def encode(self, value: bool, element: str = "") -> Attribute:
+        return IntegerAttr.from_bool(bool(value))
 
 
-def _encode_string(text: str, _: str) -> Attribute:
-    return StringAttr(text)
+class _Number(Kind[float]):
+    description = "a number"
+
+    def decode(self, attribute: Attribute) -> float | None:
+        return attribute.value.data if isinstance(attribute, IntegerAttr | FloatAttr) else None
+
+    def encode(self, value: float, element: str = "") -> Attribute:
+        if element.startswith("i"):
+            return IntegerAttr(int(value), cast(IntegerType, element_type(element)))
+        return FloatAttr(float(value), cast(AnyFloat, element_type(element)))
 
 
-def _encode_type(name: str, _: str) -> Attribute:
-    return element_type(name)
+class _String(Kind[str]):
+    description = "a string"
+
+    def decode(self, attribute: Attribute) -> str | None:
+        return attribute.data if isinstance(attribute, StringAttr) else None
+
+    def encode(self, value: str, element: str = "") -> Attribute:
+        return StringAttr(value)
 
 
-def _encode_extents(extents: Any, _: str) -> Attribute:
-    return dense_of(extents, "shape")
+class _Type(Kind[str]):
+    description = "a type"
+
+    def decode(self, attribute: Attribute) -> str | None:
+        return type_name(attribute) if isinstance(attribute, TypeAttribute) else None
+
+    def encode(self, value: str, element: str = "") -> Attribute:
+        return element_type(value)
 
 
-def _decode_bool(attribute: IntegerAttr) -> bool:
-    return attribute.value.data != 0
+class _Elements(Kind[Array]):
+    description = "a dense array"
+
+    def decode(self, attribute: Attribute) -> Array | None:
+        if is_dense(attribute) and has_numpy_dtype(type_name(attribute.type)):
+            return array_of(attribute)
+        return None
+
+    def encode(self, value: Array, element: str = "") -> Attribute:
+        return dense_of(value, element)
 
 
-def _decode_extents(attribute: Any) -> tuple[int, ...]:
-    return tuple(array_of(attribute).ravel().tolist())
+class _Extents(Kind[Dims]):
+    description = "a dense list of extents"
+
+    def decode(self, attribute: Attribute) -> Dims | None:
+        if is_dense(attribute) and type_name(attribute.type) == "index":
+            return tuple(array_of(attribute).ravel().tolist())
+        return None
+
+    def encode(self, value: Dims, element: str = "") -> Attribute:
+        return dense_of(np.asarray(value), "shape")
 
 
-def _is_extents(attribute: Any) -> bool:
-    return _is_dense(attribute) and type_name(attribute.type) == "index"
+class _Integers(Kind[Dims]):
+    description = "an array of integers"
+
+    def __init__(self, written_as: IntegerType) -> None:
+        self._written_as = written_as
+
+    def decode(self, attribute: Attribute) -> Dims | None:
+        if isinstance(attribute, DenseArrayBase) and isinstance(cast(DenseArrayBase, attribute).elt_type, IntegerType):
+            return tuple(cast(DenseArrayBase[IntegerType], attribute).get_values())
+        return None
+
+    def encode(self, value: Dims, element: str = "") -> Attribute:
+        return DenseArrayBase.from_list(self._written_as, [int(entry) for entry in value])
 
 
-def _integers(type: IntegerType) -> Kind:
-    def holds(attribute: Any) -> bool:
-        return _is(DenseArrayBase)(attribute) and isinstance(attribute.elt_type, IntegerType)
+class _Enum(Kind[CaseT]):
+    def __init__(self, enum: type[EnumAttr]) -> None:
+        self.description = " or ".join(enum.CASES)
+        self.enum = enum
+        self._attribute_type = enum
 
-    def encode(values: Iterable[int], _: str) -> Attribute:
-        return DenseArrayBase.from_list(type, [int(value) for value in values])
+    def decode(self, attribute: Attribute) -> CaseT | None:
+        return cast(CaseT, attribute.data) if isinstance(attribute, self._attribute_type) else None
 
-    def decode(attribute: Any) -> tuple[int, ...]:
-        return tuple(attribute.get_values())
-
-    return Kind("an array of integers", holds, encode, decode)
-
-
-def _enum(enum: type[EnumAttr]) -> Kind:
-    def encode(case: str, _: str) -> Attribute:
-        return enum(case)
-
-    return Kind(" or ".join(enum.CASES), _is(enum), encode, attrgetter("data"), enum)
+    def encode(self, value: CaseT, element: str = "") -> Attribute:
+        return self._attribute_type(value)
 
 
-INT = Kind("an integer", _is(IntegerAttr), _encode_int, attrgetter("value.data"))
-BOOL = Kind("a boolean", _is(IntegerAttr), _encode_bool, _decode_bool)
-NUMBER = Kind("a number", _is(IntegerAttr, FloatAttr), _encode_number, attrgetter("value.data"))
-STRING = Kind("a string", _is(StringAttr), _encode_string, attrgetter("data"))
-TYPE = Kind("a type", _is(TypeAttribute), _encode_type, type_name)
-ELEMENTS = Kind("a dense array", _is_dense, dense_of, array_of)
-EXTENTS = Kind("a dense list of extents", _is_extents, _encode_extents, _decode_extents)
-INTS, INTS32 = _integers(i64), _integers(i32)
-NAN_MODE, RESIZE_MODE, ROUNDING_MODE = _enum(NanModeAttr), _enum(ResizeModeAttr), _enum(RoundingModeAttr)
-
-
-class Field(NamedTuple):
-    """An entry of an op's attribute table."""
-
-    kind: Kind
-    default: Any = None
-    optional: bool = False
-
-    @property
-    def required(self) -> bool:
-        return self.default is None and not self.optional
-
-
-def fields(**table: Field) -> dict[str, Field]:
-    return table
+INT = _Integer()
+BOOL = _Boolean()
+NUMBER = _Number()
+STRING = _String()
+TYPE = _Type()
+ELEMENTS = _Elements()
+EXTENTS = _Extents()
+INTS = _Integers(i64)
+INTS32 = _Integers(i32)
+NAN_MODE = _Enum[NanMode](NanModeAttr)
+RESIZE_MODE = _Enum[ResizeMode](ResizeModeAttr)
+ROUNDING_MODE = _Enum[RoundingMode](RoundingModeAttr)

@@ -1,7 +1,6 @@
 """Filling in the ranks and extents that a graph's types leave open. What a type states stays, for the verifier."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
 
 import numpy as np
 from xdsl.dialects.builtin import DYNAMIC_INDEX, FunctionType, TensorType, UnrankedTensorType
@@ -11,7 +10,15 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ..tensors import Dims, element_type_of, is_tensor, shape_of, tensor_type
 from . import ops as tosa
-from .rules import derived_shape
+from .accessors import Undecidable
+
+
+def derived_shape(op: tosa.TosaOp) -> Dims | None:
+    """The shape of each result, whatever its type says. None if the op is malformed or its operands leave it open."""
+    try:
+        return op.derive_shape()
+    except Undecidable:
+        return None
 
 
 def _is_open(type: Attribute) -> bool:
@@ -37,7 +44,7 @@ def refine(value: SSAValue, known: Dims) -> None:
         for axis, extent in enumerate(stated)
     )
     # In place, as a replacement would lose an argument's location.
-    cast(Any, value)._type = tensor_type(shape, element_type_of(value))
+    value._type = tensor_type(shape, element_type_of(value))  # pyright: ignore[reportPrivateUsage]
 
 
 def resolve_extents(op: tosa.ReshapeOp | tosa.SliceOp) -> None:
@@ -71,9 +78,9 @@ def _refine_from(values: Sequence[SSAValue], sources: Sequence[SSAValue]) -> Non
             refine(value, shape_of(source))
 
 
-def _infer_control_flow(op: tosa.IfOp | tosa.WhileOp) -> None:
+def _infer_control_flow(op: tosa.ControlFlowOp) -> None:
     """A loop keeps the shapes that it starts with, and both branches give the same."""
-    inputs = op.operands[1:] if isinstance(op, tosa.IfOp) else op.operands
+    inputs = op.inputs
     for block in (block for region in op.regions for block in region.blocks):
         _refine_from(block.args, inputs)
         _infer_block(block)
@@ -85,7 +92,7 @@ def _infer_control_flow(op: tosa.IfOp | tosa.WhileOp) -> None:
 
 def _infer_block(block: Block) -> None:
     for op in list(block.ops):
-        if isinstance(op, tosa.IfOp | tosa.WhileOp):
+        if isinstance(op, tosa.ControlFlowOp):
             _infer_control_flow(op)
         elif isinstance(op, tosa.TosaOp):
             _infer_op(op)

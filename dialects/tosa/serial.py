@@ -7,6 +7,8 @@ import numpy as np
 
 from ...hardware.arithmetic import Array
 from ...hardware.errors import NpuError
+from ...hardware.geometry import ceil_div
+from ..tensors import DType
 
 IDENTIFIER = b"TOSA"
 VERSION = (1, 0)
@@ -41,7 +43,8 @@ ENUMS = {
 """The cases as MLIR spells them, numbered from 1."""
 
 _CONVOLUTION = "pad:ints stride:ints dilation:ints local_bound:bool acc_type:type"
-_AXIS, _NAN = "axis:i32", "nan_mode:nan_mode"
+_AXIS = "axis:i32"
+_NAN = "nan_mode:nan_mode"
 _ATTRIBUTES = {
     "argmax": f"{_AXIS} {_NAN}",
     "avg_pool2d": "kernel:ints stride:ints pad:ints acc_type:type",
@@ -92,12 +95,14 @@ TABLES = {
 }
 
 ELEMENT_BITS = dict(zip(ENUMS["type"], (8, 4, 8, 16, 32, 48, 32, 16, 16, 64, 8, 8), strict=True))
+_I48_BYTES = 6
+_I48_SPARE_BYTES = 8 - _I48_BYTES
 
 
-def unpack_elements(data: bytes, element: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+def unpack_elements(data: bytes, element: str, shape: tuple[int, ...], dtype: DType) -> Array:
     """Writers pad the data, so there may be more than the shape needs."""
     count = math.prod(shape)
-    size = -(-count * ELEMENT_BITS[element] // 8)
+    size = ceil_div(count * ELEMENT_BITS[element], 8)
     if len(data) < size:
         raise NpuError(f"expected {size} bytes of data for {count} values of {element}, got {len(data)}")
     raw = np.frombuffer(data, np.uint8, size)
@@ -107,7 +112,9 @@ def unpack_elements(data: bytes, element: str, shape: tuple[int, ...], dtype: np
         case "i4":
             values = np.stack([raw << 4, raw], axis=1).view(np.int8).ravel()[:count] >> 4
         case "i48":
-            values = np.pad(raw.reshape(count, 6), ((0, 0), (2, 0))).view("<i8") >> 16
+            # At the top of a 64-bit word, so that shifting down extends the sign.
+            words = np.pad(raw.reshape(count, _I48_BYTES), ((0, 0), (_I48_SPARE_BYTES, 0)))
+            values = words.view("<i8") >> 8 * _I48_SPARE_BYTES
         case _:
             values = raw.view(dtype)
     return values.reshape(shape)
@@ -115,8 +122,8 @@ def unpack_elements(data: bytes, element: str, shape: tuple[int, ...], dtype: np
 
 def pack_elements(array: Array, element: str) -> bytes:
     if element == "i4":
-        nibbles = np.pad(array.ravel().astype(np.uint8) & 15, (0, array.size % 2))
+        nibbles = np.pad(array.ravel().astype(np.uint8) & 0xF, (0, array.size % 2))
         return (nibbles[::2] | nibbles[1::2] << 4).tobytes()
     if element == "i48":
-        return array.ravel().astype("<i8").view(np.uint8).reshape(-1, 8)[:, :6].tobytes()
+        return array.ravel().astype("<i8").view(np.uint8).reshape(-1, 8)[:, :_I48_BYTES].tobytes()
     return array.tobytes()

@@ -4,13 +4,13 @@ Each refuses the other's, so we print the generic form, which both read.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from xdsl.dialects.builtin import TensorType, UnitAttr
 from xdsl.ir import Attribute, Region, SSAValue
 from xdsl.parser import Parser, UnresolvedOperand
 
-from .attributes import BOOL, EXTENTS, INT, INTS, INTS32, VERSION, Field, Kind
+from .attributes import BOOL, EXTENTS, INT, INTS, INTS32, VERSION, Kind, ValueT
 from .base import TosaOp
 from .types import dims_of
 
@@ -18,7 +18,7 @@ OpT = TypeVar("OpT", bound=TosaOp)
 Attributes = dict[str, Attribute]
 
 
-def _parse_dictionary(parser: Parser, fields: dict[str, Field]) -> Attributes:
+def _parse_dictionary(op: type[TosaOp], parser: Parser) -> Attributes:
     """An attribute dictionary in which the case of an enum may stand bare."""
     entries: Attributes = {}
 
@@ -28,7 +28,7 @@ def _parse_dictionary(parser: Parser, fields: dict[str, Field]) -> Attributes:
             parser.raise_error(f"the attribute '{key}' is given twice")
         if not parser.parse_optional_punctuation("="):
             entries[key] = UnitAttr()
-        elif key in fields and (enum := fields[key].kind.enum):
+        elif key in op.ATTRIBUTES and (enum := op.ATTRIBUTES[key].kind.enum):
             entries[key] = parser.parse_optional_attribute() or enum(enum.parse_case(parser))
         else:
             entries[key] = parser.parse_attribute()
@@ -37,13 +37,15 @@ def _parse_dictionary(parser: Parser, fields: dict[str, Field]) -> Attributes:
     return entries
 
 
-def _parse_clause(parser: Parser, kind: Kind) -> Attribute:
+def _parse_clause(parser: Parser, kind: Kind[ValueT]) -> Attribute:
     if kind.enum:
         return kind.enum(kind.enum.parse_parameter(parser))
     with parser.in_parens():
-        if kind in (INTS, INTS32):
-            return kind.encode(parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer), "")
-        return kind.encode(parser.parse_integer(), "") if kind is INT else parser.parse_attribute()
+        for integers in (INTS, INTS32):
+            if kind is integers:
+                entries = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
+                return integers.encode(tuple(entries))
+        return INT.encode(parser.parse_integer()) if kind is INT else parser.parse_attribute()
 
 
 def _parse_operands(parser: Parser) -> list[UnresolvedOperand]:
@@ -70,8 +72,9 @@ def _parse_bindings(parser: Parser) -> tuple[list[Parser.UnresolvedArgument], li
     return [argument for argument, _ in pairs], [operand for _, operand in pairs]
 
 
-def _parse_plain(op: type[OpT], parser: Parser) -> OpT:
-    start, names = parser.pos, _parse_operands(parser)
+def parse_plain(op: type[OpT], parser: Parser) -> OpT:
+    start = parser.pos
+    names = _parse_operands(parser)
     properties: Attributes = {}
     while (key := parser.parse_optional_identifier()) is not None:
         if (op.name, key) == ("tosa.cast", "input_unsigned"):
@@ -80,15 +83,16 @@ def _parse_plain(op: type[OpT], parser: Parser) -> OpT:
             properties[key] = _parse_clause(parser, op.ATTRIBUTES[key].kind)
         else:
             parser.raise_error(f"unexpected attribute '{key}' for {op.name} of TOSA {VERSION}")
-    attributes = _parse_dictionary(parser, op.ATTRIBUTES)
+    attributes = _parse_dictionary(op, parser)
     parser.parse_punctuation(":")
     type = parser.parse_function_type()
     operands = parser.resolve_operands(names, type.inputs.data, start)
     return op.create(operands=operands, result_types=type.outputs.data, properties=properties, attributes=attributes)
 
 
-def _parse_yield(op: type[OpT], parser: Parser) -> OpT:
-    start, names = parser.pos, _parse_operands(parser)
+def parse_yield(op: type[OpT], parser: Parser) -> OpT:
+    start = parser.pos
+    names = _parse_operands(parser)
     attributes = parser.parse_optional_attr_dict()
     operands: Sequence[SSAValue] = ()
     if names:
@@ -97,8 +101,9 @@ def _parse_yield(op: type[OpT], parser: Parser) -> OpT:
     return op.create(operands=operands, attributes=attributes)
 
 
-def _parse_if(op: type[OpT], parser: Parser) -> OpT:
-    start, condition = parser.pos, parser.parse_unresolved_operand()
+def parse_if(op: type[OpT], parser: Parser) -> OpT:
+    start = parser.pos
+    condition = parser.parse_unresolved_operand()
     _, names = _parse_bindings(parser)
     parser.parse_punctuation(":")
     types: list[Attribute] = [parser.parse_type()]
@@ -110,8 +115,9 @@ def _parse_if(op: type[OpT], parser: Parser) -> OpT:
     return op.create(operands=operands, result_types=result_types, regions=regions, attributes=attributes)
 
 
-def _parse_while(op: type[OpT], parser: Parser) -> OpT:
-    start, (arguments, names) = parser.pos, _parse_bindings(parser)
+def parse_while(op: type[OpT], parser: Parser) -> OpT:
+    start = parser.pos
+    arguments, names = _parse_bindings(parser)
     parser.parse_punctuation(":")
     type = parser.parse_function_type()
     operands = parser.resolve_operands(names, type.inputs.data, start)
@@ -122,7 +128,7 @@ def _parse_while(op: type[OpT], parser: Parser) -> OpT:
     return op.create(operands=operands, result_types=type.outputs.data, regions=regions, attributes=attributes)
 
 
-def _parse_variable(op: type[OpT], parser: Parser) -> OpT:
+def parse_variable(op: type[OpT], parser: Parser) -> OpT:
     properties: Attributes = {"sym_name": parser.parse_symbol_name()}
     attributes = parser.parse_optional_attr_dict()
     if parser.parse_optional_punctuation("="):
@@ -133,12 +139,12 @@ def _parse_variable(op: type[OpT], parser: Parser) -> OpT:
         type = parser.parse_type()
     if not isinstance(type, TensorType):
         parser.raise_error("expected a ranked tensor type for the variable")
-    tensor = cast(TensorType[Any], type)
-    properties |= {"type": tensor.element_type, "var_shape": EXTENTS.encode(dims_of(tensor), "")}
+    tensor = cast(TensorType[Attribute], type)
+    properties |= {"type": tensor.element_type, "var_shape": EXTENTS.encode(dims_of(tensor))}
     return op.create(properties=properties, attributes=attributes)
 
 
-def _parse_variable_access(op: type[OpT], parser: Parser) -> OpT:
+def parse_variable_access(op: type[OpT], parser: Parser) -> OpT:
     start = parser.pos
     properties: Attributes = {"name": parser.parse_symbol_name()}
     attributes = parser.parse_optional_attr_dict()
@@ -148,17 +154,3 @@ def _parse_variable_access(op: type[OpT], parser: Parser) -> OpT:
     operands = parser.resolve_operands(names, types if op.OPERANDS else [], start)
     results = types if op.RESULTS else []
     return op.create(operands=operands, result_types=results, properties=properties, attributes=attributes)
-
-
-_SPECIAL = {
-    "tosa.yield": _parse_yield,
-    "tosa.cond_if": _parse_if,
-    "tosa.while_loop": _parse_while,
-    "tosa.variable": _parse_variable,
-    "tosa.variable_read": _parse_variable_access,
-    "tosa.variable_write": _parse_variable_access,
-}
-
-
-def parse_custom(op: type[OpT], parser: Parser) -> OpT:
-    return _SPECIAL.get(op.name, _parse_plain)(op, parser)

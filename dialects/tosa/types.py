@@ -1,11 +1,14 @@
 """TOSA's types by name, and its constants as NumPy arrays."""
 
 from functools import cache, lru_cache
-from typing import Any, cast
+from typing import TypeGuard, cast
 
 import ml_dtypes
 import numpy as np
+from numpy.typing import DTypeLike
 from xdsl.dialects.builtin import (
+    DYNAMIC_INDEX,
+    AnyDenseElement,
     BytesAttr,
     DenseIntOrFPElementsAttr,
     Float8E4M3FNType,
@@ -25,6 +28,8 @@ from xdsl.printer import Printer
 
 from ...hardware.arithmetic import Array
 from ..tensors import Dims, DType, tensor_type
+
+Dense = DenseIntOrFPElementsAttr[AnyDenseElement]
 
 
 class ShapeType(Data[int], TypeAttribute):
@@ -54,7 +59,7 @@ _ELEMENT_TYPES: dict[str, Attribute] = {
     "f8E5M2": Float8E5M2Type(),
     "shape": IndexType(),
 }
-_DTYPES: dict[str, Any] = {
+_DTYPES: dict[str, DTypeLike] = {
     **{f"i{bits}": f"<i{bits // 8}" for bits in (8, 16, 32, 64)},
     **{f"ui{bits}": f"<u{bits // 8}" for bits in (8, 16, 32, 64)},
     **{f"f{bits}": f"<f{bits // 8}" for bits in (16, 32, 64)},
@@ -101,15 +106,30 @@ def dims_of(value: SSAValue | Attribute) -> Dims:
     return tuple([extent.data for extent in cast(TensorType[Attribute], type).shape.data])
 
 
-def array_of(dense: DenseIntOrFPElementsAttr[Any]) -> Array:
+def is_static(value: SSAValue) -> bool:
+    return isinstance(value.type, TensorType | ShapeType) and DYNAMIC_INDEX not in dims_of(value)
+
+
+def integer_bits(name: str) -> int | None:
+    """The width of a type such as "i8" or "ui16"; None for any other."""
+    digits = name.removeprefix("u").removeprefix("i")
+    return int(digits) if digits.isdigit() else None
+
+
+def is_dense(attribute: Attribute | None) -> TypeGuard[Dense]:
+    return isinstance(attribute, DenseIntOrFPElementsAttr)
+
+
+def array_of(dense: Dense) -> Array:
     name = type_name(dense.type)
     # xDSL stores true as 1 or as -1.
     flat = np.frombuffer(dense.data.data, np.int8 if name == "i1" else numpy_dtype(name))
     return (flat != 0 if name == "i1" else flat).reshape(dense.get_shape())
 
 
-def dense_of(array: Array, name: str) -> DenseIntOrFPElementsAttr[Any]:
+def dense_of(array: Array, name: str) -> Dense:
     array = np.asarray(array).astype(numpy_dtype(name), copy=False)
     stored = -array.astype(np.int8) if name == "i1" else array
     element = _ELEMENT_TYPES.get(name) or IntegerType(8 * array.itemsize, Signedness.UNSIGNED)
-    return DenseIntOrFPElementsAttr(cast(Any, tensor_type(array.shape, element)), BytesAttr(stored.tobytes()))
+    type = cast(TensorType[AnyDenseElement], tensor_type(array.shape, element))
+    return DenseIntOrFPElementsAttr(type, BytesAttr(stored.tobytes()))

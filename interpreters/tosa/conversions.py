@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...dialects.tosa.ops import TosaOp
+from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.types import type_name
 from .errors import require
 from .numerics import (
     Array,
-    Kernel,
+    Kernels,
     apply_scale_16,
     apply_scale_32,
     checked,
@@ -19,8 +19,8 @@ from .numerics import (
 )
 
 
-def _cast(op: TosaOp, value: Array) -> Array:
-    target = type_name(op.results[0])
+def _cast(op: tosa.CastOp, value: Array) -> Array:
+    target = type_name(op.result)
     if is_integer(value) or target == "i1" or not target.startswith("i"):
         return widen(value)
     return saturate(op, np.rint(np.nan_to_num(widen(value)))).astype(np.int64)
@@ -30,7 +30,7 @@ def _extend(array: Array, unsigned: bool) -> Array:
     return widen(array) % (1 << 8 * array.itemsize) if unsigned else widen(array)
 
 
-def _rescale_zero_point(op: TosaOp, array: Array, unsigned: bool) -> Array:
+def _rescale_zero_point(op: tosa.TosaOp, array: Array, unsigned: bool) -> Array:
     if not unsigned:
         return zero_point(op, array)
     value = _extend(array, unsigned).reshape(())
@@ -39,17 +39,19 @@ def _rescale_zero_point(op: TosaOp, array: Array, unsigned: bool) -> Array:
     return value
 
 
-def _rescale(op: TosaOp, value: Array, multiplier: Array, shift: Array, input_zp: Array, output_zp: Array) -> Array:
-    from_unsigned, to_unsigned = bool(op.attr("input_unsigned")), bool(op.attr("output_unsigned"))
-    centred = _extend(value, from_unsigned) - _rescale_zero_point(op, input_zp, from_unsigned)
-    channels = (-1,) if op.attr("per_channel") else ()
-    multiplier, shift = widen(multiplier).reshape(channels), widen(shift).reshape(channels)
-    if op.attr("scale32"):
-        scaled = apply_scale_32(op, centred, multiplier, shift, op.attr("rounding_mode") == "DOUBLE_ROUND")
+def _rescale(
+    op: tosa.RescaleOp, value: Array, multiplier: Array, shift: Array, input_zp: Array, output_zp: Array
+) -> Array:
+    centred = _extend(value, op.input_unsigned) - _rescale_zero_point(op, input_zp, op.input_unsigned)
+    channels = (-1,) if op.per_channel else ()
+    multiplier = widen(multiplier).reshape(channels)
+    shift = widen(shift).reshape(channels)
+    if op.scale32:
+        scaled = apply_scale_32(op, centred, multiplier, shift, op.rounding_mode == "DOUBLE_ROUND")
     else:
         scaled = apply_scale_16(op, centred, multiplier, shift)
-    result = checked(op, "result", scaled + _rescale_zero_point(op, output_zp, to_unsigned), 32, input=value)
-    return np.clip(result, 0, (1 << result_bits(op)) - 1) if to_unsigned else saturate(op, result)
+    result = checked(op, "result", scaled + _rescale_zero_point(op, output_zp, op.output_unsigned), 32, input=value)
+    return np.clip(result, 0, (1 << result_bits(op)) - 1) if op.output_unsigned else saturate(op, result)
 
 
-KERNELS: dict[str, Kernel] = {"cast": _cast, "rescale": _rescale}
+KERNELS: Kernels = {tosa.CastOp: _cast, tosa.RescaleOp: _rescale}

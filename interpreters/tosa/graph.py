@@ -25,7 +25,7 @@ class GraphState:
 
     def __init__(self, module: ModuleOp) -> None:
         self._variables: dict[str, Array | None] = {
-            op.attr("sym_name"): op.attr("initial_value") for op in module.walk() if isinstance(op, ops.VariableOp)
+            op.sym_name: op.initial_value for op in module.walk() if isinstance(op, ops.VariableOp)
         }
         self._iterations = 0
 
@@ -35,18 +35,19 @@ class GraphState:
     def run(self, op: Operation, operands: Sequence[Array], run_block: BlockRunner) -> list[Array]:
         match op:
             case ops.IfOp():
-                block = op.regions[0 if operands[0].item() else 1].block
-                return run_block(block, operands[1:] if block.args else ())
+                condition, *inputs = operands
+                block = op.then_graph if condition.item() else op.else_graph
+                return run_block(block, inputs if block.args else ())
             case ops.WhileOp():
                 return self._loop(op, list(operands), run_block)
             case ops.VariableOp():
                 return []
             case ops.VariableWriteOp():
-                self._variables[op.attr("name")] = operands[0].copy()
+                self._variables[op.variable] = operands[0].copy()
                 return []
             case ops.VariableReadOp():
-                if (value := self._variables.get(op.attr("name"))) is None:
-                    raise RequireError(op, f"variable {op.attr('name')!r} is read before it has a value")
+                if (value := self._variables.get(op.variable)) is None:
+                    raise RequireError(op, f"variable {op.variable!r} is read before it has a value")
                 return [value.copy()]
             case ops.TosaOp():
                 return evaluate(op, operands)
@@ -54,12 +55,11 @@ class GraphState:
                 raise NpuError(f"{place_of(op)} cannot be run")
 
     def _loop(self, op: ops.WhileOp, carried: list[Array], run_block: BlockRunner) -> list[Array]:
-        condition, body = (region.block for region in op.regions)
-        while run_block(condition, carried)[0].item():
+        while run_block(op.cond_graph, carried)[0].item():
             self._iterations += 1
             if self._iterations > MAX_LOOP_ITERATIONS:
                 raise NpuError(f"{place_of(op)}: the limit is {MAX_LOOP_ITERATIONS} loop iterations in one inference")
-            carried = run_block(body, carried)
+            carried = run_block(op.body_graph, carried)
         return carried
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...dialects.tosa.attributes import NanMode
 from ...dialects.tosa.ops import TosaOp
 from ...dialects.tosa.types import dims_of, type_name
 from .errors import require, require_within
@@ -13,6 +14,12 @@ from .errors import require, require_within
 Array = NDArray[Any]
 # Takes the op and its operands; `evaluate` rounds or truncates what it returns to the result types.
 Kernel = Callable[..., Array | tuple[Array, ...]]
+Kernels = dict[type[TosaOp], Kernel]
+
+_MIN_SHIFT = 2
+_MAX_SHIFT = 62
+_FIRST_ROUNDING_SHIFT = 31
+"""DOUBLE_ROUND rounds here first, if the whole shift is longer."""
 
 
 def is_integer(array: Array) -> bool:
@@ -32,12 +39,12 @@ def scalar(array: Array) -> Array:
 
 
 def result_dims(op: TosaOp) -> tuple[int, ...]:
-    return tuple(dims_of(op.results[0]))
+    return tuple(dims_of(op.result))
 
 
 def result_bits(op: TosaOp) -> int:
     """The width of an integer result."""
-    return int(type_name(op.results[0]).lstrip("ui"))
+    return int(type_name(op.result).lstrip("ui"))
 
 
 def signed_range(bits: int) -> tuple[int, int]:
@@ -63,17 +70,17 @@ def zero_point(op: TosaOp, array: Array) -> Array:
     return value
 
 
-def maximum_of(op: TosaOp) -> np.ufunc:
-    return np.fmax if op.attr("nan_mode") == "IGNORE" else np.maximum
+def maximum_of(nan_mode: NanMode) -> np.ufunc:
+    return np.fmax if nan_mode == "IGNORE" else np.maximum
 
 
-def minimum_of(op: TosaOp) -> np.ufunc:
-    return np.fmin if op.attr("nan_mode") == "IGNORE" else np.minimum
+def minimum_of(nan_mode: NanMode) -> np.ufunc:
+    return np.fmin if nan_mode == "IGNORE" else np.minimum
 
 
 def _require_scale(op: TosaOp, multiplier: Array, shift: Array) -> None:
     require(op, multiplier >= 0, "multiplier must not be negative", multiplier=multiplier)
-    require_within(op, "shift", shift, 2, 62)
+    require_within(op, "shift", shift, _MIN_SHIFT, _MAX_SHIFT)
 
 
 def apply_scale_32(op: TosaOp, value: Array, multiplier: Array, shift: Array, double_round: bool = False) -> Array:
@@ -82,7 +89,8 @@ def apply_scale_32(op: TosaOp, value: Array, multiplier: Array, shift: Array, do
     require(op, (-half <= value) & (value < half), "value must fit in `shift` signed bits", value=value, shift=shift)
     product = value * multiplier + half
     if double_round:
-        product = product + np.where(value < 0, -(1 << 30), 1 << 30) * (shift > 31)
+        nudge = 1 << _FIRST_ROUNDING_SHIFT - 1
+        product = product + np.where(value < 0, -nudge, nudge) * (shift > _FIRST_ROUNDING_SHIFT)
     return product >> shift
 
 

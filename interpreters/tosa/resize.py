@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dialects.tosa.ops import TosaOp
-from .numerics import Array, Kernel, integers, is_integer, result_dims, widen
+from ...dialects.tosa import ops as tosa
+from .numerics import Array, Kernels, integers, is_integer, result_dims, widen
 
 
 class _Samples(NamedTuple):
@@ -24,20 +24,23 @@ class _Samples(NamedTuple):
 def _samples(image: Array, axis: int, count: int, numerator: int, denominator: int, offset: int) -> _Samples:
     index, remainder = np.divmod(np.arange(count) * denominator + offset, numerator)
     # The specification holds a floating-point fraction in the image's own type.
-    unit, weight = (numerator, remainder) if is_integer(image) else (1, (remainder / numerator).astype(image.dtype))
+    weight = remainder if is_integer(image) else (remainder / numerator).astype(image.dtype)
+    unit = numerator if is_integer(image) else 1
     last = image.shape[axis] - 1
     return _Samples(np.clip(index, 0, last), np.clip(index + 1, 0, last), unit - widen(weight), widen(weight))
 
 
-def _resize(op: TosaOp, image: Array, scale: Array, offset: Array, _: Array) -> Array:
-    (y_n, y_d, x_n, x_d), (y_offset, x_offset) = integers(scale), integers(offset)
+def _resize(op: tosa.ResizeOp, image: Array, scale: Array, offset: Array, _: Array) -> Array:
+    y_n, y_d, x_n, x_d = integers(scale)
+    y_offset, x_offset = integers(offset)
     height, width = result_dims(op)[1:3]
-    y, x = _samples(image, 1, height, y_n, y_d, y_offset), _samples(image, 2, width, x_n, x_d, x_offset)
-    if op.attr("mode") != "BILINEAR":
+    y = _samples(image, 1, height, y_n, y_d, y_offset)
+    x = _samples(image, 2, width, x_n, x_d, x_offset)
+    if op.mode != "BILINEAR":
         return image[:, y.nearest][:, :, x.nearest]
     wide = widen(image)
     rows = wide[:, y.before] * y.before_weight[:, None, None] + wide[:, y.after] * y.after_weight[:, None, None]
     return rows[:, :, x.before] * x.before_weight[:, None] + rows[:, :, x.after] * x.after_weight[:, None]
 
 
-KERNELS: dict[str, Kernel] = {"resize": _resize}
+KERNELS: Kernels = {tosa.ResizeOp: _resize}

@@ -6,6 +6,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.constraints import outside
+from ...dialects.lowering_limits import MAX_LOW as MAX_LOW
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import shape_of
 from ...hardware.arithmetic import Array
@@ -13,8 +14,6 @@ from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import PLAIN, Output
 
 HALF_BITS = 16
-MAX_LOW = Element.I32.max - (1 << 17)
-"""The largest magnitude of a low part, which leaves room for carrying."""
 _MULTIPLIER_BITS = 15
 SCALE_RULE = f"it has multipliers of {_MULTIPLIER_BITS} bits, natural rounding, no curve or table"
 

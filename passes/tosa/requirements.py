@@ -1,17 +1,16 @@
 """What can be known of a graph's REQUIRE conditions before it runs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from ...dialects.constraints import Violation, constraint, place_of, violations
 from ...dialects.remarks import remark_of, set_remark
 from ...dialects.tosa import ops as tosa
-from ...dialects.tosa.rules.arguments import is_static
-from ...dialects.tosa.rules.requirements import requirements_of
-from ...dialects.tosa.types import dims_of
+from ...dialects.tosa.types import dims_of, is_static
 from ...hardware.arithmetic import Array
 from ...interpreters.tosa import RequireError, evaluate
 from ...interpreters.tosa.operators import KERNELS
@@ -19,15 +18,15 @@ from ...interpreters.tosa.operators import KERNELS
 MAX_EVALUATED_ELEMENTS = 1 << 20
 
 
-def _constants(values: tuple[SSAValue, ...]) -> list[Array] | None:
+def _constants(values: Sequence[SSAValue]) -> list[Array] | None:
     arrays = [array for value in values if (array := tosa.constant_value(value)) is not None]
     return arrays if len(arrays) == len(values) else None
 
 
 @constraint("An operator on constants alone meets all of its REQUIRE conditions.")
 def undefined_constant(op: tosa.TosaOp) -> str | None:
-    operands = _constants(tuple(op.operands))
-    if not operands or op.name not in KERNELS or not all(map(is_static, op.results)):
+    operands = _constants(op.operands)
+    if not operands or type(op) not in KERNELS or not all(map(is_static, op.results)):
         return None
     if sum(math.prod(dims_of(result)) for result in op.results) > MAX_EVALUATED_ELEMENTS:
         return None
@@ -40,19 +39,19 @@ def undefined_constant(op: tosa.TosaOp) -> str | None:
 
 def broken_requirements(op: tosa.TosaOp) -> list[Violation]:
     """The REQUIREs that the op's constant operands break."""
-    return violations(op, requirements_of(op)) or violations(op, [undefined_constant])
+    return violations(op, op.REQUIREMENTS) or violations(op, [undefined_constant])
 
 
 def _broken_by_biases(module: ModuleOp) -> Iterator[str]:
     """Follow each convolution's result for an input at its zero point, which is its bias, through its rescales."""
     resting: dict[SSAValue, tuple[tosa.TosaOp, Array]] = {}
     for op in module.walk():
-        if isinstance(op, tosa.ConvolutionOp) and (bias := tosa.constant_value(op.operand("bias"))) is not None:
-            resting[op.result] = op, bias.reshape(*[1] * (len(dims_of(op.result)) - 1), -1)
+        if isinstance(op, tosa.ConvolutionOp) and (bias := tosa.constant_value(op.bias)) is not None:
+            resting[op.result] = op, np.expand_dims(bias, tuple(range(op.rank - 1)))
         if not isinstance(op, tosa.RescaleOp | tosa.TransposeOp) or op.input not in resting:
             continue
         convolution, values = resting[op.input]
-        parameters = _constants(tuple(op.operands[1:]))
+        parameters = _constants(op.operands[1:])
         if parameters is None or broken_requirements(op):
             continue
         try:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ...dialects.constraints import Constraint, place_of, violations
+from ...dialects.constraints import place_of, violations
 from ...dialects.tosa.ops import TosaOp
 from ...dialects.tosa.rules.conformance import EXTENSIONS, LEVELS, PROFILES, Target, conformance_rules
 from ...hardware.errors import NpuError
@@ -50,9 +49,7 @@ class ValidatePass(ModulePass):
         _check_known("profile", self.profiles, PROFILES)
         _check_known("extension", self.extensions, (*EXTENSIONS, "none"))
         infer_shapes(op)
-        rules: list[Constraint[Any]] = conformance_rules(
-            Target(LEVELS[self.level.lower()], self.profiles, self.extensions)
-        )
+        rules = conformance_rules(Target(LEVELS[self.level.lower()], self.profiles, self.extensions))
         faults = [
             f"{place_of(inner)}: {violation}"
             for inner in op.walk()

@@ -19,50 +19,52 @@ _BITWISE: dict[type[tosa.TosaOp], BitFunction] = {
 }
 
 
-class LowerBitwise(Lowering[tosa.BinaryOp]):
+class LowerBitwise(Lowering[tosa.BitwiseOp]):
     """Tables over pairs of nibbles, or one table if an operand is a constant that repeats one byte."""
 
     ROOTS = tuple(_BITWISE)
 
-    def lower(self, op: tosa.BinaryOp, build: NpuBuilder) -> SSAValue:
-        return bitwise(build, _BITWISE[type(op)], *(stored(build, operand) for operand in op.operands))
+    def lower(self, op: tosa.BitwiseOp, build: NpuBuilder) -> SSAValue:
+        return bitwise(build, _BITWISE[type(op)], stored(build, op.input1), stored(build, op.input2))
 
 
-class LowerNot(Lowering[tosa.TosaOp]):
+class LowerNot(Lowering[tosa.UnaryOp]):
     """A subtraction from the value that has every bit set."""
 
     ROOTS = (tosa.BitwiseNotOp, tosa.LogicalNotOp)
 
-    def lower(self, op: tosa.TosaOp, build: NpuBuilder) -> SSAValue:
+    def lower(self, op: tosa.UnaryOp, build: NpuBuilder) -> SSAValue:
         all_set = 1 if isinstance(op, tosa.LogicalNotOp) else -1
-        return build.elementwise(Function.SUB, all_set, stored(build, op.operands[0]))
+        return build.elementwise(Function.SUB, all_set, stored(build, op.input))
 
 
-class LowerLogical(Lowering[tosa.BinaryOp]):
+class LowerLogical(Lowering[tosa.LogicalOp]):
     """AND is a minimum, OR a maximum, and XOR the parity of a sum."""
 
     ROOTS = (tosa.LogicalAndOp, tosa.LogicalOrOp, tosa.LogicalXorOp)
 
-    def lower(self, op: tosa.BinaryOp, build: NpuBuilder) -> SSAValue:
-        first, second = (stored(build, operand) for operand in op.operands)
+    def lower(self, op: tosa.LogicalOp, build: NpuBuilder) -> SSAValue:
+        first = stored(build, op.input1)
+        second = stored(build, op.input2)
         if isinstance(op, tosa.LogicalXorOp):
             parity = Packed.of((BYTE_VALUES & 1).astype(np.int8))
             return build.elementwise(Function.ADD, first, second, Output(table=parity))
         return build.elementwise(Function.MIN if isinstance(op, tosa.LogicalAndOp) else Function.MAX, first, second)
 
 
-class LowerShift(Lowering[tosa.BinaryOp]):
+class LowerShift(Lowering[tosa.ShiftOp]):
     """The hardware's 32-bit shifts. Its right shift rounds, so a floor first takes off half a step."""
 
     ROOTS = (tosa.ArithmeticRightShiftOp, tosa.LogicalLeftShiftOp, tosa.LogicalRightShiftOp)
 
-    def lower(self, op: tosa.BinaryOp, build: NpuBuilder) -> SSAValue:
-        value, amounts = (stored(build, operand) for operand in op.operands)
+    def lower(self, op: tosa.ShiftOp, build: NpuBuilder) -> SSAValue:
+        value = stored(build, op.input1)
+        amounts = stored(build, op.input2)
         if isinstance(op, tosa.LogicalLeftShiftOp):
             return shift_left(build, value, amounts)
-        if isinstance(op, tosa.LogicalRightShiftOp):
-            return shift_right_logically(build, value, amounts)
-        return shift_right(build, value, amounts, rounds=bool(op.attr("round")))
+        if isinstance(op, tosa.ArithmeticRightShiftOp):
+            return shift_right(build, value, amounts, rounds=op.round)
+        return shift_right_logically(build, value, amounts)
 
 
 LOWERINGS = (LowerBitwise(), LowerNot(), LowerLogical(), LowerShift())

@@ -15,7 +15,7 @@ class LowerCast(Lowering[tosa.CastOp]):
     ROOTS = (tosa.CastOp,)
 
     def lower(self, op: tosa.CastOp, build: NpuBuilder) -> SSAValue:
-        value = stored(build, op.operands[0])
+        value = stored(build, op.input)
         if type_name(op.result) == "i1":
             return is_nonzero(build, value)
         return wrapped(build, value, storage_of(op.result))

@@ -8,13 +8,14 @@ from ..composites.integers import equal, greater, select
 from .lowering import Lowering, stored
 
 
-class LowerComparison(Lowering[tosa.BinaryOp]):
+class LowerComparison(Lowering[tosa.ComparisonOp]):
     """The sign of a difference that saturates to 8 bits. Operands that might overflow it are drawn together or cut."""
 
     ROOTS = (tosa.EqualOp, tosa.GreaterOp, tosa.GreaterEqualOp)
 
-    def lower(self, op: tosa.BinaryOp, build: NpuBuilder) -> SSAValue:
-        first, second = (stored(build, operand) for operand in op.operands)
+    def lower(self, op: tosa.ComparisonOp, build: NpuBuilder) -> SSAValue:
+        first = stored(build, op.input1)
+        second = stored(build, op.input2)
         if isinstance(op, tosa.EqualOp):
             return equal(build, first, second)
         return greater(build, first, second, or_equal=isinstance(op, tosa.GreaterEqualOp))
@@ -26,7 +27,7 @@ class LowerSelect(Lowering[tosa.SelectOp]):
     ROOTS = (tosa.SelectOp,)
 
     def lower(self, op: tosa.SelectOp, build: NpuBuilder) -> SSAValue:
-        return select(build, *(stored(build, operand) for operand in op.operands))
+        return select(build, stored(build, op.condition), stored(build, op.on_true), stored(build, op.on_false))
 
 
 LOWERINGS = (LowerComparison(), LowerSelect())

@@ -69,7 +69,7 @@ class TosaToNpuPass(ModulePass):
         remark_on_biases(op)
         apply_patterns(op, LOWERINGS, repeat=False)
         for inner in _outer_ops(op):
-            feeds_tosa = isinstance(inner, tosa.ConstOp | tosa.ConstShapeOp) and all(
+            feeds_tosa = isinstance(inner, tosa.ConstantOp) and all(
                 isinstance(use.operation, tosa.TosaOp) for use in inner.result.uses
             )
             if not feeds_tosa and remark_of(inner) is None:

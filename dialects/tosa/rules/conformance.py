@@ -6,13 +6,11 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from ...tensors import Dims
-from ..ops import ConvolutionOp, FFT2dOp, ResizeOp, RFFT2dOp, TosaOp, VariableOp
+from ..base import Rule, TosaOp, is_constant
+from ..ops import ControlFlowOp, FourierOp, RescaleOp, ResizeOp, VariableOp, WindowOp, YieldOp
 from ..types import dims_of, type_name
-from .arguments import Rule, above, first, given, input_shape, mnemonic, rule
-from .resize import scales
-from .signatures import is_constant
+from .arguments import above, first, given, rule, shape
 from .typing_rules import mode_of
-from .windows import dilation_and_kernel
 
 PROFILES = ("pro_int", "pro_fp")
 EXTENSIONS = (
@@ -31,7 +29,12 @@ class Level(NamedTuple):
     tensor_list_size: int
 
 
-LEVELS = {"8k": Level(6, 8192, 8192, 256, 31, 6, 64), "none": Level(32, 2**31 - 1, 2**31 - 1, 2048, 63, 256, 256)}
+LEVELS = {
+    "8k": Level(rank=6, kernel=8192, stride=8192, scale=256, log2_size=31, nesting=6, tensor_list_size=64),
+    "none": Level(
+        rank=32, kernel=2**31 - 1, stride=2**31 - 1, scale=2048, log2_size=63, nesting=256, tensor_list_size=256
+    ),
+}
 
 
 class Target(NamedTuple):
@@ -49,10 +52,10 @@ def _needed_extensions(op: TosaOp) -> dict[str, str]:
     """Each with what needs it."""
     mode = mode_of(op)
     needed = dict.fromkeys(sorted(mode.extensions) if mode else (), "this operator with these types")
-    if op.REGIONS:
+    if isinstance(op, ControlFlowOp):
         needed["controlflow"] = "this operator"
-    if "rounding_mode" in op.ATTRIBUTES and (rounding := op.attr("rounding_mode")) in _ROUNDING_EXTENSIONS:
-        needed[_ROUNDING_EXTENSIONS[rounding]] = rounding
+    if isinstance(op, RescaleOp) and op.rounding_mode in _ROUNDING_EXTENSIONS:
+        needed[_ROUNDING_EXTENSIONS[op.rounding_mode]] = op.rounding_mode
     for name, value in zip(() if op.VARIADIC else op.OPERANDS, op.operands, strict=False):
         must_be_constant = name.endswith("_zp") or name in _COMPILE_TIME_CONSTANTS or type_name(value) == "shape"
         if must_be_constant and not is_constant(value):
@@ -62,12 +65,12 @@ def _needed_extensions(op: TosaOp) -> dict[str, str]:
 
 def _tensors(op: TosaOp) -> list[tuple[Dims, str]]:
     if isinstance(op, VariableOp):
-        return [(op.attr("var_shape"), op.attr("type"))]
+        return [(op.var_shape, op.element_type)]
     return [(dims_of(value), type_name(value)) for value in (*op.operands, *op.results)]
 
 
 def _nesting(op: Operation | None) -> int:
-    return 1 + _nesting(op.parent_op()) if isinstance(op, TosaOp) and op.REGIONS else 0
+    return 1 + _nesting(op.parent_op()) if isinstance(op, ControlFlowOp) else 0
 
 
 def conformance_rules(target: Target) -> list[Rule]:
@@ -100,20 +103,22 @@ def conformance_rules(target: Target) -> list[Rule]:
 
     @rule("Dilated kernels, padding and Fourier transforms are within the level's MAX_KERNEL.")
     def level_max_kernel(op: TosaOp) -> str | None:
-        if isinstance(op, FFT2dOp | RFFT2dOp):
-            return above("a height and width of", input_shape(op)[1:], level.kernel)
-        given(isinstance(op, ConvolutionOp) or "kernel" in op.ATTRIBUTES)
-        padding = op.attr("pad" if "pad" in op.ATTRIBUTES else "out_pad")
-        kernel = map(prod, dilation_and_kernel(op))
-        return above("a kernel of", kernel, level.kernel) or above("padding of", padding, level.kernel)
+        if isinstance(op, FourierOp):
+            return above("a height and width of", shape(op.input)[1:], level.kernel)
+        if not isinstance(op, WindowOp):
+            return None
+        kernel = map(prod, zip(op.dilations, op.kernel_size, strict=True))
+        return above("a kernel of", kernel, level.kernel) or above("padding of", op.padding, level.kernel)
 
     @rule("Strides are within the level's MAX_STRIDE.")
     def level_max_stride(op: TosaOp) -> str | None:
-        return above("a stride of", op.attr("stride"), level.stride) if "stride" in op.ATTRIBUTES else None
+        return above("a stride of", op.stride, level.stride) if isinstance(op, WindowOp) else None
 
     @rule("RESIZE enlarges by at most the level's MAX_SCALE.")
     def level_max_scale(op: TosaOp) -> str | None:
-        return above("a scale of", (n // d for n, d in scales(op)), level.scale) if isinstance(op, ResizeOp) else None
+        if not isinstance(op, ResizeOp):
+            return None
+        return above("a scale of", (ratio.numerator // ratio.denominator for ratio in op.ratios), level.scale)
 
     @rule("Control flow nests within the level's MAX_NESTING.")
     def level_max_nesting(op: TosaOp) -> str | None:
@@ -121,7 +126,7 @@ def conformance_rules(target: Target) -> list[Rule]:
 
     @rule("Lists of tensors are within the level's MAX_TENSOR_LIST_SIZE.")
     def level_max_tensor_list_size(op: TosaOp) -> str | None:
-        given(op.VARIADIC and mnemonic(op) != "yield")
+        given(op.VARIADIC and not isinstance(op, YieldOp))
         lengths = len(op.operands) - len(op.OPERANDS) + 1, len(op.results)
         return above("a list length of", lengths, level.tensor_list_size)
 

@@ -1,31 +1,21 @@
 """The rules of the argument tables: counts, attributes, ranks, and the shapes that operators have in common."""
 
 from collections.abc import Iterator
-from typing import Any, cast
 
-from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, IntegerAttr, TensorType, UnrankedTensorType
+from xdsl.dialects.builtin import IntegerAttr, NoneAttr, TensorType, UnrankedTensorType
 from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.traits import IsTerminator
 
 from ...constraints import mismatch
-from ..base import TosaOp
-from ..types import ShapeType, dims_of, has_numpy_dtype, type_name
-from .arguments import (
-    Rule,
-    argument,
-    attribute,
-    below,
-    differs,
-    elements,
-    first,
-    input_shape,
-    is_static,
-    mnemonic,
-    output_shape,
-    rule,
-    shape,
-)
+from ..attributes import INTS
+from ..base import Rule, TosaOp, is_constant
+from ..types import ShapeType, dims_of, has_numpy_dtype, is_dense, is_static, type_name
+from .arguments import below, differs, elements, first, rule, shape
 
 MAX_RANK = 6
+IMAGE_RANK = 4
+"""Batch, height, width and channels."""
+NOT_SCALAR = range(1, MAX_RANK + 1)
 
 
 def _named(op: TosaOp) -> Iterator[tuple[str, SSAValue]]:
@@ -47,9 +37,9 @@ def wrong_output_list(op: TosaOp) -> str | None:
 
 
 def _unknown_element(attribute: Attribute | None) -> str | None:
-    if not isinstance(attribute, DenseIntOrFPElementsAttr):
+    if not is_dense(attribute):
         return None
-    element = type_name(cast(DenseIntOrFPElementsAttr[Any], attribute).type)
+    element = type_name(attribute.type)
     return None if has_numpy_dtype(element) else element
 
 
@@ -74,7 +64,7 @@ def wrong_graph_list(op: TosaOp) -> str | None:
         if len(region.blocks) != 1:
             return f"expected one block in {name}, got {len(region.blocks)}"
         last = region.block.last_op
-        if last is None or last.name != "tosa.yield":
+        if not isinstance(last, TosaOp) or not last.has_trait(IsTerminator):
             return f"expected {name} to end in tosa.yield, got {last.name if last else 'nothing'}"
     return mismatch("a region count of", len(op.REGIONS), len(op.regions))
 
@@ -132,16 +122,13 @@ def ranks(**expected: int | range) -> Rule:
     return wrong_rank
 
 
-NOT_SCALAR = range(1, MAX_RANK + 1)
-
-
 def attribute_lengths(**expected: int) -> Rule:
     @rule(f"The attributes' lengths are: {', '.join(f'{name} {length}' for name, length in expected.items())}.")
     def wrong_attribute_length(op: TosaOp) -> str | None:
         return first(
             mismatch(f"{name} of length", length, len(values))
             for name, length in expected.items()
-            if (values := op.attr(name)) is not None
+            if (values := INTS.decode(op.properties.get(name, NoneAttr()))) is not None
         )
 
     return wrong_attribute_length
@@ -152,7 +139,9 @@ def vectors(**lengths: int) -> Rule:
 
     @rule(f"The shapes are: {', '.join(f'{name} [{length}]' for name, length in lengths.items())}.")
     def operand_shape_mismatch(op: TosaOp) -> str | None:
-        return first(differs(f"{name} of shape", [length], shape(op, name)) for name, length in lengths.items())
+        return first(
+            differs(f"{name} of shape", [length], shape(op.argument(name))) for name, length in lengths.items()
+        )
 
     return operand_shape_mismatch
 
@@ -160,59 +149,33 @@ def vectors(**lengths: int) -> Rule:
 def zero_unless_i8(name: str, *operands: str) -> Rule:
     @rule(f"Only i8 has a zero point other than 0 ({', '.join(operands)}).", name)
     def check(op: TosaOp) -> str | None:
-        return first(nonzero(op, operand) for operand in operands if is_constant(argument(op, operand)))
+        return first(nonzero(op, operand) for operand in operands if is_constant(op.argument(operand)))
 
     return check
 
 
-def is_constant(value: SSAValue) -> bool:
-    return isinstance(value.owner, TosaOp) and mnemonic(value.owner) in ("const", "const_shape")
-
-
 def nonzero(op: TosaOp, name: str) -> str | None:
-    type = type_name(argument(op, name))
-    values = () if type == "i8" else elements(op, name)
+    zero_point = op.argument(name)
+    type = type_name(zero_point)
+    values = () if type == "i8" else elements(zero_point)
     return first(f"expected {name} 0 for {type}, got {value}" for value in values if value != 0)
 
 
 @rule("The result has the input's shape.")
 def result_shape_mismatch(op: TosaOp) -> str | None:
-    return differs("a result of shape", input_shape(op), output_shape(op))
+    return differs("a result of shape", shape(op.input), shape(op.result))
 
 
 @rule("The result has the input's rank.", "RankMismatch")
 def same_rank(op: TosaOp) -> str | None:
-    return mismatch("a result of rank", len(input_shape(op)), len(output_shape(op)))
+    return mismatch("a result of rank", len(shape(op.input)), len(shape(op.result)))
 
 
 @rule("The results have the input's batch size.")
 def batch_mismatch(op: TosaOp) -> str | None:
-    return first(differs("a batch of", input_shape(op)[:1], shape(op, name)[:1]) for name in op.RESULTS)
+    return first(differs("a batch of", shape(op.input)[:1], shape(op.argument(name))[:1]) for name in op.RESULTS)
 
 
 @rule("The result has the input's channels.")
 def channel_mismatch(op: TosaOp) -> str | None:
-    return mismatch("a channel count of", input_shape(op, 4)[3], output_shape(op, 4)[3])
-
-
-@rule("The axis is not negative.")
-def axis_smaller_zero(op: TosaOp) -> str | None:
-    return below("an axis of", [attribute(op, "axis")], 0)
-
-
-def _axis_past_rank(op: TosaOp, equal: bool) -> str | None:
-    axis, rank = attribute(op, "axis"), len(input_shape(op))
-    return f"expected an axis below {rank}, got {axis}" if (axis == rank if equal else axis > rank) else None
-
-
-@rule("The axis is not larger than the input's rank.")
-def axis_larger_rank(op: TosaOp) -> str | None:
-    return _axis_past_rank(op, equal=False)
-
-
-@rule("The axis is not the input's rank, as axes count from 0.")
-def axis_rank_equals_length(op: TosaOp) -> str | None:
-    return _axis_past_rank(op, equal=True)
-
-
-AXIS = (axis_smaller_zero, axis_larger_rank, axis_rank_equals_length)
+    return mismatch("a channel count of", shape(op.input, IMAGE_RANK)[-1], shape(op.result, IMAGE_RANK)[-1])

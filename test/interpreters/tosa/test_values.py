@@ -33,7 +33,8 @@ def same(actual, expected):
 
 
 def rescale(values, multiplier, shift, source="i32", result="i32", zero_points=(0, 0), **attrs):
-    attrs = {"scale32": True, "rounding_mode": "SINGLE_ROUND", "per_channel": False} | attrs
+    flags = {"per_channel": False, "input_unsigned": False, "output_unsigned": False}
+    attrs = {"scale32": True, "rounding_mode": "SINGLE_ROUND"} | flags | attrs
     scale = ("i32" if attrs["scale32"] else "i16", [multiplier]), ("i8", [shift])
     zeros = (source, [zero_points[0]]), (result, [zero_points[1]])
     return run("rescale", result, (source, values), *scale, *zeros, **attrs)
@@ -54,7 +55,7 @@ def matmul(value, depth):
 
 
 def test_every_operator_has_a_kernel_or_belongs_to_the_graph():
-    missing = {name for name in OPS if f"tosa.{name}" not in KERNELS}
+    missing = {name for name, op in OPS.items() if op not in KERNELS}
     assert missing == {"custom", "cond_if", "while_loop", "yield", "variable", "variable_read", "variable_write"}
 
 

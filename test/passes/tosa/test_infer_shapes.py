@@ -12,14 +12,13 @@ from xdsl_npu.backends.files import write_module
 from xdsl_npu.dialects.functions import main_function, return_of
 from xdsl_npu.dialects.tensors import element_type_of, is_tensor, scalar_type, shape_of, tensor_type
 from xdsl_npu.dialects.tosa.ops import OPS, TosaOp
-from xdsl_npu.dialects.tosa.rules import SHAPE_RULES
 from xdsl_npu.driver.verification import differences
 from xdsl_npu.interpreters.runner import Runner
 from xdsl_npu.passes.tosa.infer_shapes import infer_shapes
 
 
 def test_every_operator_with_a_tensor_result_has_a_shape_rule():
-    without = {name for name, op in OPS.items() if op.RESULTS} - SHAPE_RULES.keys()
+    without = {name for name, op in OPS.items() if op.RESULTS and op.derive_shape is TosaOp.derive_shape}
     assert without == {"const_shape", "custom", "cond_if", "while_loop"}
 
 

@@ -10,7 +10,7 @@ from support.compiling import assert_exact, compiled_module, load
 from support.data import DATA, needs_data
 from support.tosa_graphs import TosaGraph
 from xdsl_npu.dialects.remarks import remarks_in
-from xdsl_npu.dialects.tosa.rules.requirements import REQUIREMENTS
+from xdsl_npu.dialects.tosa.ops import OPS
 from xdsl_npu.driver.api import NpuError, compile_model
 from xdsl_npu.driver.compiler import run_passes
 from xdsl_npu.driver.sampling import sample
@@ -27,7 +27,7 @@ def widened_convolution(bias):
 
 
 def test_each_requirement_has_a_lit_case():
-    names = {rule.name for rules in REQUIREMENTS.values() for rule in rules}
+    names = {rule.name for op in OPS.values() for rule in op.REQUIREMENTS}
     assert names <= set(re.findall(r"// CHECK: tosa\.\w+: (\w+):", LIT_CASES))
 
 

@@ -149,7 +149,7 @@ func.func @product_that_wraps(%x: tensor<2x4xi32>, %y: tensor<2x4xi32>) -> tenso
 
 // DOES-NOT-RUN
 // CHECK-LABEL: @variable_shift
-// CHECK: ProductShift: it is not a constant. The shift of an i32 product is a constant.
+// CHECK: ProductShift: the shift is not a constant. The shift of an i32 product is a constant.
 // CHECK-NOT: npu.elementwise
 // CHECK: func.return
 func.func @variable_shift(%x: tensor<2x4xi32>, %y: tensor<2x4xi32>, %z: tensor<1xi8>) -> tensor<2x4xi32> {

@@ -141,7 +141,7 @@ func.func @i48_returned(%x: tensor<1x3x3x2xi16>) -> (tensor<1x2x3x2xi48>) {
 
 // DOES-NOT-RUN
 // CHECK-LABEL: @variable_weights
-// CHECK: ConstantOperand: weight is not
+// CHECK: ConstantOperand: weight is not a constant
 func.func @variable_weights(%x: tensor<1x2x2x2xi8>, %y: tensor<1x1x1x2xi8>) -> (tensor<1x2x2x1xi32>) {
   %0 = "tosa.const"() <{values = dense<[1]> : tensor<1xi32>}> : () -> tensor<1xi32>
   %1 = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>
@@ -154,7 +154,7 @@ func.func @variable_weights(%x: tensor<1x2x2x2xi8>, %y: tensor<1x1x1x2xi8>) -> (
 
 // DOES-NOT-RUN
 // CHECK-LABEL: @i48_user
-// CHECK: WideUsers: it feeds tosa.rescale
+// CHECK: WideUsers: the i48 result feeds tosa.rescale
 func.func @i48_user(%x: tensor<1x3x3x2xi16>, %y: tensor<1xi16>) -> (tensor<1x2x3x2xi16>) {
   %0 = "tosa.const"() <{values = dense<[[[[-110, 111]], [[8, -37]]], [[[44, 18]], [[-63, -46]]]]> : tensor<2x2x1x2xi8>}> : () -> tensor<2x2x1x2xi8>
   %1 = "tosa.const"() <{values = dense<[8589934592, -5]> : tensor<2xi48>}> : () -> tensor<2xi48>

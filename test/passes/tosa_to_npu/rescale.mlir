@@ -85,7 +85,7 @@ func.func @rounded_table(%0: tensor<4x32xi16>) -> tensor<4x32xi16> {
 // An op that cannot be lowered stays, with the reason.
 // DOES-NOT-RUN
 // CHECK-LABEL: @variable_table
-// CHECK: tosa.table{{.*}}ConstantOperand: table is not.
+// CHECK: tosa.table{{.*}}ConstantOperand: table is not a constant.
 func.func @variable_table(%0: tensor<2x8xi8>, %1: tensor<256xi8>) -> tensor<2x8xi8> {
   %2 = "tosa.table"(%0, %1) : (tensor<2x8xi8>, tensor<256xi8>) -> tensor<2x8xi8>
   func.return %2 : tensor<2x8xi8>

@@ -9,8 +9,8 @@ from xdsl.ir import Block, Region
 
 from xdsl_npu.dialects.constraints import violations
 from xdsl_npu.dialects.tosa import attributes
+from xdsl_npu.dialects.tosa.definition import constraints_for
 from xdsl_npu.dialects.tosa.ops import OPS, ConstOp, ConstShapeOp, YieldOp
-from xdsl_npu.dialects.tosa.rules import constraints_for
 from xdsl_npu.dialects.tosa.types import ShapeType, element_type
 
 TYPES = ("i1", "i8", "i16", "i32", "f32")

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from support.data import DATA, needs_data
+from xdsl_npu.dialects.tosa.definition import constraints_for
 from xdsl_npu.dialects.tosa.ops import OPS
-from xdsl_npu.dialects.tosa.rules import constraints_for
 from xdsl_npu.dialects.tosa.rules.conformance import LEVELS, Target, conformance_rules
 
 HERE = Path(__file__).parent
