@@ -126,7 +126,8 @@ def scale_range(op: HasOutputStage) -> str | None:
         expected = (np.dtype(np.int64).str, ((shape_of(op.result) or (1,))[-1], 3))
         if fault := mismatch("channels of", expected, output.channels[:2]):
             return fault
-        lowest, highest = output.channels.array.min(0).tolist(), output.channels.array.max(0).tolist()
+        lowest = output.channels.array.min(0).tolist()
+        highest = output.channels.array.max(0).tolist()
     return (
         outside("a bias", (lowest[0], highest[0]), -(1 << 39), (1 << 39) - 1)
         or outside("a multiplier", (lowest[1], highest[1]), 0, (1 << 32) - 1)
@@ -139,7 +140,8 @@ def scale_range(op: HasOutputStage) -> str | None:
     "A curve needs an i16 result. A clamp is a non-empty range, on a narrow result with no table."
 )
 def activation(op: HasOutputStage) -> str | None:
-    output, element = op.output, element_of(op.result)
+    output = op.output
+    element = element_of(op.result)
     if output.curve is not None and (element is not Element.I16 or output.table is not None):
         return f"a curve meets a table or a result of {element}"
     if output.clamp is not None and (output.table is not None or element.bits == 32):
@@ -203,7 +205,8 @@ class ConvolutionAttr(RecordAttr[Convolution]):
 
 @constraint("Weights are integers in -255..255, shaped OHWI to fit the window and the input's depth.", blocking=True)
 def weight_shape(op: "Conv2DOp | DepthwiseOp") -> str | None:
-    weights, depth = op.parameters.weights, shape_of(op.input)[3]
+    weights = op.parameters.weights
+    depth = shape_of(op.input)[3]
     is_depthwise = isinstance(op, DepthwiseOp)
     if weights.shape[1:] != (*op.window.size, 1 if is_depthwise else depth) or not weights.shape[0]:
         window = format_shape(op.window.size)
@@ -275,7 +278,8 @@ class PoolAttr(RecordAttr[Pool]):
 
 @constraint("Only a sum is scaled. A maximum keeps its type. Every window covers some input, without dilation.")
 def pool_form(op: "PoolOp") -> str | None:
-    kind, window = op.parameters.kind, op.window
+    kind = op.parameters.kind
+    window = op.window
     if kind is not PoolKind.SUM and not op.output.is_unscaled:
         return f"{kind} has a scale"
     if kind is PoolKind.MAX and dtype_of(op.input) != dtype_of(op.result):
@@ -388,7 +392,8 @@ def elementwise_operands(op: "ElementwiseOp") -> str | None:
 )
 def elementwise_scaling(op: "ElementwiseOp") -> str | None:
     function, _, operand_scales, output = op.parameters
-    input_bits, result_bits = element_of(op.input).bits, element_of(op.result).bits
+    input_bits = element_of(op.input).bits
+    result_bits = element_of(op.result).bits
     is_wide = input_bits == 32 or (result_bits == 32 and output.table is None)
     is_bitwise = function in (Function.CLZ, Function.SHR, Function.SHL)
     if output.channels is not None:
@@ -562,7 +567,9 @@ class PaddingAttr(RecordAttr[Padding]):
 
 @constraint("Each axis has padding of at least 0, which gives the result's extent. The value fits the type.")
 def padded_shape(op: "PadOp") -> str | None:
-    (before, after, value), shape, element = op.parameters, shape_of(op.input), element_of(op.input)
+    before, after, value = op.parameters
+    shape = shape_of(op.input)
+    element = element_of(op.input)
     return (
         mismatch("paddings for a rank of", (len(shape),) * 2, (len(before), len(after)))
         or outside("padding", before + after, 0, 1 << 31)

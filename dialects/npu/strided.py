@@ -53,8 +53,10 @@ class Strided(NamedTuple):
         return indices
 
     def sliced(self, axis: int, start: int, count: int, step: int = 1) -> "Strided":
-        shape, strides = list(self.shape), list(self.strides)
-        shape[axis], strides[axis] = count, strides[axis] * step
+        shape = list(self.shape)
+        strides = list(self.strides)
+        shape[axis] = count
+        strides[axis] = strides[axis] * step
         return Strided(tuple(shape), tuple(strides), self.offset + start * self.strides[axis])
 
     def cropped(self, starts: Sequence[int], shape: Sequence[int]) -> "Strided":
@@ -79,7 +81,8 @@ class Strided(NamedTuple):
             if extent == 1:
                 continue
             if shape and strides[-1] == extent * stride:
-                shape[-1], strides[-1] = shape[-1] * extent, stride
+                shape[-1] = shape[-1] * extent
+                strides[-1] = stride
             else:
                 shape.append(extent)
                 strides.append(stride)
@@ -97,7 +100,8 @@ class Strided(NamedTuple):
             return sum(digit * stride for digit, stride in zip(coordinates, inner.strides, strict=True))
 
         origin = digits(outer.offset)
-        lowest, highest = list(origin), list(origin)
+        lowest = list(origin)
+        highest = list(origin)
         strides: list[int] = []
         for extent, stride in outer.axes:
             # Strides compose only if no step along an outer axis carries between inner axes.
@@ -118,7 +122,8 @@ class Strided(NamedTuple):
         view = self
         for axis, stride in enumerate(self.strides):
             if stride < 0:
-                view, other = view.flipped(axis), other.flipped(axis)
+                view = view.flipped(axis)
+                other = other.flipped(axis)
         order = sorted(range(len(view.shape)), key=lambda axis: -view.strides[axis])
         is_permutation = view.size == math.prod(source_shape) and view.transposed(order).is_contiguous
         return other.transposed(order).reshaped(source_shape) if is_permutation else None

@@ -27,7 +27,8 @@ def _nibble(build: NpuBuilder, function: BitFunction, first: SSAValue, second: S
 
 def bitwise(build: NpuBuilder, function: BitFunction, first: SSAValue, second: SSAValue) -> SSAValue:
     """`function` is symmetric, and treats all bits alike. The operands are signed and have one rank."""
-    shape, element = joint_shape(first, second), element_of(first)
+    shape = joint_shape(first, second)
+    element = element_of(first)
     for value, other in ((first, second), (second, first)):
         known = constant_value(other)
         if known is not None and len(distinct := set(known.tobytes())) == 1:

@@ -37,7 +37,8 @@ def _phase(position: int, extent: int, size: int, stride: int, offset: int, tota
     lags = {(position - offset - tap) // stride: tap for tap in range((position - offset) % stride, size, stride)}
     used = sorted(lag for lag in lags if -outputs < lag < extent)
     first, last = (used[0], used[-1]) if used else (0, 0)
-    start, stop = max(first, 0), min(last + outputs, extent)
+    start = max(first, 0)
+    stop = min(last + outputs, extent)
     taps = [lags[lag] for lag in used]
     return _Phase(position, outputs, taps, start, stop - start, start - first, last + outputs - stop)
 
@@ -73,7 +74,9 @@ def transposed_convolution(
         if output.channels is not None:
             output = output._replace(channels=Packed.of(np.tile(output.channels.array, (stride[1], 1))))
         merged = _columns_as_channels(weights, stride[1], offset[1])
-        steps, offset, size = (stride[0], 1), (offset[0], offset[1] // stride[1]), (size[0], size[1] // stride[1])
+        steps = (stride[0], 1)
+        offset = (offset[0], offset[1] // stride[1])
+        size = (size[0], size[1] // stride[1])
         result = transposed_convolution(build, source, merged, steps, offset, size, output, element, zero_point)
         return build.reshape(result, shape)
     expect_kernels(min(stride[0], size[0]) * min(stride[1], size[1]))
@@ -86,7 +89,8 @@ def transposed_convolution(
     ]
     parts: list[tuple[SSAValue, Strided]] = []
     for rows, columns in product(phases[0], phases[1]):
-        read, place = source, Strided.dense(shape)
+        read = source
+        place = Strided.dense(shape)
         for axis, phase in enumerate((rows, columns)):
             read = build.slice(read, 1 + axis, phase.start, phase.inputs)
             place = place.sliced(1 + axis, phase.position, phase.outputs, stride[axis])
@@ -98,7 +102,8 @@ def transposed_convolution(
         else:
             # These outputs are the bias alone, whatever is read.
             read = build.view(source, Strided.dense((depth,)).sliced(0, 0, 1).broadcast((*place.shape[:3], 1)))
-            taps, window = np.zeros((len(weights), 1, 1, 1), np.int8), Window()
+            taps = np.zeros((len(weights), 1, 1, 1), np.int8)
+            window = Window()
         parts.append((build.conv2d(read, taps, window, output, element, zero_point), place))
     return build.interleave(shape, parts)
 

@@ -37,6 +37,12 @@ class _Lines(NamedTuple):
     widths: Array
 
 
+def segments_between(points: Array) -> Array:
+    """A 16-bit table that draws lines between 513 points: a base and a slope for each segment."""
+    points = points.astype(np.int64)
+    return np.stack([points[:-1], np.diff(points)], 1)
+
+
 def _rises(slopes: Array) -> Array:
     return (slopes[:, None] * _OFFSETS + _SEGMENT_LENGTH // 2) // _SEGMENT_LENGTH
 

@@ -1,4 +1,4 @@
-"""Casts, wrapping products, shifts, comparisons and selection. Booleans are i8 values of 0 and 1.
+"""Casts, wrapping sums and products, shifts, comparisons and selection. Booleans are i8 values of 0 and 1.
 
 All are exact for every input. None lets a 32-bit ADD or SUB overflow, as the hardware's answer to that is unknown.
 """
@@ -17,6 +17,7 @@ from ...hardware.operations import Element, Function, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
 from .ranges import range_of, uniform_value
+from .wide import HALF_BITS, floor_shift
 
 I8, I16, I32 = Element.I8, Element.I16, Element.I32
 BYTE_VALUES = np.arange(-128, 128)
@@ -31,7 +32,8 @@ def converted(build: NpuBuilder, value: SSAValue, element: Element) -> SSAValue:
 
 def _piece(build: NpuBuilder, value: SSAValue, element: Element, index: int) -> SSAValue:
     """Of each element, the narrower one at `index`, counted from the low end."""
-    shape, count = shape_of(value), element_of(value).size // element.size
+    shape = shape_of(value)
+    count = element_of(value).size // element.size
     pieces = build.bitcast(value, (size_of(value) * count,), element)
     return build.view(pieces, Strided(shape, tuple(count * stride for stride in Strided.dense(shape).strides), index))
 
@@ -60,6 +62,42 @@ def joint_shape(first: SSAValue, second: SSAValue) -> tuple[int, ...]:
     return np.broadcast_shapes(shape_of(first), shape_of(second))
 
 
+def product(build: NpuBuilder, first: SSAValue, second: SSAValue | int, shift: int = 0) -> SSAValue:
+    """Of 32-bit values: shifted right with rounding, and saturated."""
+    return build.elementwise(Function.MUL, first, second, Output(Scale(1, shift)))
+
+
+def high_half(build: NpuBuilder, value: SSAValue) -> SSAValue:
+    """It is rounded, and so goes with a low half that is signed."""
+    return build.elementwise(Function.SHR, value, HALF_BITS)
+
+
+def as_high_half(build: NpuBuilder, value: SSAValue) -> SSAValue:
+    """Any bits above the low half are lost."""
+    return build.elementwise(Function.SHL, value, HALF_BITS)
+
+
+def low_half(build: NpuBuilder, value: SSAValue) -> SSAValue:
+    return high_half(build, as_high_half(build, value))
+
+
+def _joined(build: NpuBuilder, high: SSAValue, low: SSAValue, carry: SSAValue) -> SSAValue:
+    """What `low` carries joins the high half. That leaves it 16 unsigned bits, so the last sum cannot overflow."""
+    apply = build.elementwise
+    rest = apply(Function.SUB, low, as_high_half(build, carry))
+    return apply(Function.ADD, as_high_half(build, apply(Function.ADD, high, carry)), rest)
+
+
+def wrapping_sum(build: NpuBuilder, function: Function, first: SSAValue, second: SSAValue) -> SSAValue:
+    """The low 32 bits of an ADD or SUB. It goes by halves if it could overflow."""
+    apply = build.elementwise
+    if range_of(first).magnitude + range_of(second).magnitude <= I32.max:
+        return apply(function, first, second)
+    high = apply(function, high_half(build, first), high_half(build, second))
+    low = apply(function, low_half(build, first), low_half(build, second))
+    return _joined(build, high, low, floor_shift(build, low, HALF_BITS))
+
+
 def wrapping_product(build: NpuBuilder, first: SSAValue, second: SSAValue) -> SSAValue:
     """The low 32 bits of a product. The hardware's MUL saturates, so it serves alone only if nothing can overflow."""
     apply = build.elementwise
@@ -69,31 +107,29 @@ def wrapping_product(build: NpuBuilder, first: SSAValue, second: SSAValue) -> SS
         if factor is not None and factor > 0 and factor.bit_count() == 1:
             return build.broadcast(apply(Function.SHL, value, factor.bit_length() - 1), joint_shape(first, second))
 
-    # A rounded high half goes with a signed low half. That keeps the cross terms and the carry within 32 bits.
-    first_high, second_high = (apply(Function.SHR, value, 16) for value in (first, second))
-    first_low, second_low = (apply(Function.SHR, apply(Function.SHL, value, 16), 16) for value in (first, second))
-    cross = apply(
-        Function.ADD, apply(Function.MUL, first_high, second_low), apply(Function.MUL, first_low, second_high)
-    )
-    low = apply(Function.MUL, first_low, second_low)
-    # Whatever `low` carries into the high half joins the cross terms, which leaves it 16 unsigned bits.
-    carry = apply(Function.SHR, apply(Function.SUB, low, 1 << 15), 16)
-    rest = apply(Function.SUB, low, apply(Function.SHL, carry, 16))
-    return apply(Function.ADD, apply(Function.SHL, apply(Function.ADD, cross, carry), 16), rest)
+    # Signed low halves keep the cross terms and the carry within 32 bits.
+    first_high = high_half(build, first)
+    second_high = high_half(build, second)
+    first_low = low_half(build, first)
+    second_low = low_half(build, second)
+    cross = apply(Function.ADD, product(build, first_high, second_low), product(build, first_low, second_high))
+    low = product(build, first_low, second_low)
+    carry = high_half(build, apply(Function.SUB, low, 1 << HALF_BITS - 1))
+    return _joined(build, cross, low, carry)
 
 
 def wrapping_total(build: NpuBuilder, parts: Sequence[SSAValue], bias: Array) -> SSAValue:
     """The low 32 bits of the sum of parts, each at least 2^18 from overflowing, and of a bias for each channel."""
     apply = build.elementwise
-    low = build.constant(bias & 0xFFFF, I32)
-    high = build.constant(bias >> 16, I32)
+    high_bias, low_bias = np.divmod(bias, 1 << HALF_BITS)
+    low = build.constant(low_bias, I32)
+    high = build.constant(high_bias, I32)
     for part in parts:
         total = apply(Function.ADD, part, low)
-        # The hardware's shifts round to nearest, so half a step is taken off first.
-        carry = apply(Function.SUB, total, 1 << 15, Output(Scale(1, 16)))
-        low = apply(Function.SUB, total, apply(Function.SHL, carry, 16))
+        carry = floor_shift(build, total, HALF_BITS)
+        low = apply(Function.SUB, total, as_high_half(build, carry))
         high = apply(Function.ADD, carry, high)
-    return apply(Function.ADD, apply(Function.SHL, high, 16), low)
+    return apply(Function.ADD, as_high_half(build, high), low)
 
 
 # Shifts. Each amount is less than the width of the value, and not negative.
@@ -109,13 +145,15 @@ def shift_left(build: NpuBuilder, value: SSAValue, amounts: SSAValue) -> SSAValu
 
 def shift_right(build: NpuBuilder, value: SSAValue, amounts: SSAValue, rounds: bool = False) -> SSAValue:
     """Division by a power of two, which floors, or with `rounds` takes the nearest value and ties upward."""
-    apply, element = build.elementwise, element_of(value)
+    apply = build.elementwise
+    element = element_of(value)
     # The hardware always rounds. Taking half a step off beforehand makes that a floor.
     if element.bits < 32 and (amount := uniform_value(amounts)) is not None:
         shifted = build.requantize(value, Output(Scale(1, amount)), zero_point=0 if rounds else (1 << amount) >> 1)
         return build.broadcast(shifted, joint_shape(value, amounts))
     known = constant_value(amounts)
-    value, amounts = converted(build, value, I32), converted(build, amounts, I32)
+    value = converted(build, value, I32)
+    amounts = converted(build, amounts, I32)
     if not rounds:
         if known is None:
             minus_half = apply(Function.SHR, apply(Function.SHL, -1, amounts), 1)
@@ -129,7 +167,8 @@ def shift_right(build: NpuBuilder, value: SSAValue, amounts: SSAValue, rounds: b
 
 
 def shift_right_logically(build: NpuBuilder, value: SSAValue, amounts: SSAValue) -> SSAValue:
-    apply, element = build.elementwise, element_of(value)
+    apply = build.elementwise
+    element = element_of(value)
     if range_of(value).low >= 0:
         return shift_right(build, value, amounts)
     if element.bits < 32:
@@ -180,7 +219,8 @@ def is_nonzero(build: NpuBuilder, value: SSAValue) -> SSAValue:
 
 def select(build: NpuBuilder, condition: SSAValue, if_true: SSAValue, if_false: SSAValue) -> SSAValue:
     """The sum of two products, one of which is 0."""
-    apply, element = build.elementwise, element_of(if_true)
+    apply = build.elementwise
+    element = element_of(if_true)
     if element.bits == 8:
         # A zero point of 1 turns the condition into minus its opposite, without a kernel.
         taken = apply(Function.MUL, if_true, condition, element=I16)

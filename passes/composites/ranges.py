@@ -29,6 +29,10 @@ class Range(NamedTuple):
         corners = [first * second for first in self for second in other]
         return Range(min(corners), max(corners))
 
+    @property
+    def magnitude(self) -> int:
+        return max(-self.low, self.high)
+
     def fits(self, element: Element) -> bool:
         return element.min <= self.low and self.high <= element.max
 
@@ -84,7 +88,7 @@ def range_of(value: SSAValue, depth: int = _DEPTH) -> Range:
         return whole
     low, high = output.bounds(element)
     inner = _before_output_stage(op, depth - 1)
-    if inner is None or max(-inner.low, inner.high) > 1 << 62:
+    if inner is None or inner.magnitude > 1 << 62:
         return Range(low, high)
     # Scaling never reverses an order, so the ends stay the ends.
     bias, multipliers, shifts = output.channel_rows(1).T

@@ -64,8 +64,10 @@ def _halving(build: NpuBuilder, function: Function, value: SSAValue, axis: int) 
 
 def _halved(build: NpuBuilder, function: Function, value: SSAValue, axis: int) -> SSAValue:
     """One step towards a maximum or minimum. The halves of an odd extent share an element."""
-    shape, rows = shape_of(value), _around(build, value, axis)
-    half, inner = ceil_div(shape[axis], 2), shape_of(rows)[2]
+    shape = shape_of(value)
+    rows = _around(build, value, axis)
+    half = ceil_div(shape[axis], 2)
+    inner = shape_of(rows)[2]
     rows = build.reshape(rows, (-1, shape[axis] * inner))
     halves = (build.slice(rows, 1, start * inner, half * inner) for start in (0, shape[axis] - half))
     return build.reshape(
@@ -76,7 +78,8 @@ def _halved(build: NpuBuilder, function: Function, value: SSAValue, axis: int) -
 def sum_along(build: NpuBuilder, value: SSAValue, axis: int) -> SSAValue:
     """Of 32-bit values whose running sum fits 32 bits."""
     shape = shape_of(value)
-    extent, inner = shape[axis], math.prod(shape[axis + 1 :])
+    extent = shape[axis]
+    inner = math.prod(shape[axis + 1 :])
     if extent == 1:
         return value
     if inner > 1 and extent < MAX_TAPS // 2 and (narrow := widened(value)) and narrow.is_unscaled:
@@ -125,7 +128,8 @@ def scaled_sum(
         # One copy brings the two together.
         shape = shape_of(runs)
         runs = build.transpose(build.reshape(runs, (*shape[:2], -1)), (1, 0, 2))
-        runs, reduced = build.reshape(runs, (shape[1], shape[0] * shape[2], -1)), [1]
+        runs = build.reshape(runs, (shape[1], shape[0] * shape[2], -1))
+        reduced = [1]
     if len(reduced) == 1:
         return _narrow_sum(build, _around(build, runs, reduced[0]), output, element, zero_point)
     first = max(reduced, key=lambda axis: shape_of(runs)[axis])
@@ -146,10 +150,13 @@ def _pool_cycles(outer: int, taps: int, channels: int, element: Element) -> floa
 
 def maximum_along(build: NpuBuilder, value: SSAValue, axis: int) -> SSAValue:
     """With few channels a pool leaves lanes idle. Then a first pool takes a factor of the axis as channels."""
-    shape, element = shape_of(value), element_of(value)
+    shape = shape_of(value)
+    element = element_of(value)
     if element.bits == 32 or shape[axis] == 1:
         return _halving(build, Function.MAX, value, axis)
-    outer, extent, inner = math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :])
+    outer = math.prod(shape[:axis])
+    extent = shape[axis]
+    inner = math.prod(shape[axis + 1 :])
 
     def cycles(left: int) -> float:
         first = _pool_cycles(outer, extent // left, left * inner, element)

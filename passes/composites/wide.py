@@ -25,14 +25,14 @@ class Wide(NamedTuple):
     high: SSAValue | None = None
 
 
-def _floor_shift(build: NpuBuilder, value: SSAValue, shift: int) -> SSAValue:
+def floor_shift(build: NpuBuilder, value: SSAValue, shift: int) -> SSAValue:
     """The hardware's shifts round to nearest, so half a step is taken off first."""
     return build.elementwise(Function.SUB, value, 1 << shift - 1, Output(Scale(1, shift)))
 
 
 def split(build: NpuBuilder, value: SSAValue, shift: int) -> tuple[SSAValue, SSAValue]:
     """The quotient and the remainder of a division by `2**shift`."""
-    quotient = _floor_shift(build, value, shift)
+    quotient = floor_shift(build, value, shift)
     return quotient, build.elementwise(Function.SUB, value, build.elementwise(Function.MUL, quotient, 1 << shift))
 
 
@@ -51,7 +51,7 @@ def as_words(build: NpuBuilder, value: Wide, bias: Array | None = None) -> SSAVa
     shape = shape_of(value.low)
     bias = np.zeros(1, np.int64) if bias is None else bias
     low = _plus(build, value.low, bias & 0xFFFF)
-    high = _plus(build, _floor_shift(build, low, 16), bias >> 16)
+    high = _plus(build, floor_shift(build, low, 16), bias >> 16)
     if value.high is not None:
         high = build.elementwise(Function.ADD, high, value.high)
     lower, upper = (build.bitcast(part, (*shape, 2), Element.I16) for part in (low, high))
@@ -77,7 +77,7 @@ def _long_product(
     def product_plus(factor: SSAValue, by: Array, rest: SSAValue) -> SSAValue:
         if element.bits == 32:
             # The product alone may pass 32 bits where the total does not, so it is added in halves.
-            half = _floor_shift(build, factor, 1)
+            half = floor_shift(build, factor, 1)
             rest = build.elementwise(Function.ADD, times(half, by), rest)
             factor = build.elementwise(Function.SUB, factor, half)
         return finish(times(factor, by), rest)
@@ -86,11 +86,11 @@ def _long_product(
         return product_plus(high, multipliers << 16 - shift, times(value.low, shift=shift))
     bits = min(shift - 16, 16)
     top, middle = split(build, high, bits)
-    carry = _floor_shift(build, times(value.low), 16)
+    carry = floor_shift(build, times(value.low), 16)
     if shift <= 32:
         rest = build.elementwise(Function.ADD, times(middle), carry, Output(Scale(1, bits)))
         return product_plus(top, multipliers, rest)
-    rest = _floor_shift(build, build.elementwise(Function.ADD, times(middle), carry), 16)
+    rest = floor_shift(build, build.elementwise(Function.ADD, times(middle), carry), 16)
     return finish(times(top), rest, shift - 32)
 
 

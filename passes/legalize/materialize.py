@@ -50,7 +50,8 @@ def _copies(source: Strided, target: Strided) -> Iterator[tuple[Strided, Strided
     """Cut a copy into as few kernels as possible, each of three axes that the hardware can read and write."""
     for axis, stride in enumerate(source.strides):
         if stride < 0:
-            source, target = source.flipped(axis), target.flipped(axis)
+            source = source.flipped(axis)
+            target = target.flipped(axis)
     axes = [axis for axis in zip(source.shape, source.strides, target.strides, strict=True) if axis[0] > 1]
     axes.sort(key=lambda axis: -abs(axis[2]))
     # The tensor's own three axes are kept if they are efficient, since they allow bricks and stripes.
@@ -96,7 +97,8 @@ class _Materializer:
     """Fixes the operands of one op, whose producers have been fixed already."""
 
     def __init__(self, user: Operation, placed: set[SSAValue], limit: GrowthLimit) -> None:
-        self._user, self._limit = user, limit
+        self._user = user
+        self._limit = limit
         self._build = NpuBuilder(Builder(InsertPoint.before(user), operation_insertion_handler=[limit]), user.location)
         self._placed = placed
 
@@ -125,7 +127,8 @@ class _Materializer:
         return self._build.assemble(strided.shape, self.parts(source, Strided.dense(strided.shape), is_own=False))
 
     def _copy_kernels(self, value: SSAValue, target: Strided) -> list[Part]:
-        build, (base, source) = self._build, self._located(value)
+        build = self._build
+        base, source = self._located(value)
         parts: list[Part] = []
         for read, written in _copies(source, target):
             piece = build.insert(npu.ViewOp, read, [base], tensor_type(read.shape, element_of(value)))
@@ -161,7 +164,8 @@ class _Materializer:
             )
             if undone is None or not isinstance(producer, npu.ViewOp):
                 return self._copy_kernels(value, target)
-            value, target = producer.input, undone
+            value = producer.input
+            target = undone
 
     def dense(self, value: SSAValue) -> SSAValue:
         shape = shape_of(value)
@@ -185,7 +189,8 @@ class _Materializer:
         # The last casts stay, since they carry the tensor's type and name.
         last_cast = None
         while isinstance(value.owner, ALIASES) and not isinstance(value.owner, npu.ViewOp):
-            last_cast, value = value.owner, value.owner.input
+            last_cast = value.owner
+            value = value.owner.input
         user = last_cast or self._user
         inner = _Materializer(user, self._placed, self._limit)
         if is_npu_work(value.owner):

@@ -11,10 +11,9 @@ from ...dialects.tfl.rules import I8, I16, I32
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Curve, Function, Scale
 from ...hardware.output import Output
-from ..composites.functions import exact_function
-from ..composites.integers import BYTE_VALUES, wrapped
+from ..composites.functions import exact_function, segments_between
+from ..composites.integers import BYTE_VALUES, wrapped, wrapping_sum
 from . import reference_tables
-from .elementwise import wrapping_sum
 from .lowering import Lowering, quantised_range, rescaling_output, scale_of, stored, zero_point_of
 from .reference_tables import output_ratio, saturated
 
@@ -37,10 +36,11 @@ class LowerLeakyRelu(Lowering[tfl.LeakyReluOp]):
     ROOTS = (tfl.LeakyReluOp,)
 
     def lower(self, op: tfl.LeakyReluOp, build: NpuBuilder) -> SSAValue:
-        alpha: float = op.option("alpha")
+        alpha = op.alpha
         if element_of(op.input) is not I16:
             return _tabulated(build, op, reference_tables.leaky_relu(op, alpha))
-        source, sloped = stored(build, op.input), rescaling_output(op.result, output_ratio(op, abs(alpha)))
+        source = stored(build, op.input)
+        sloped = rescaling_output(op.result, output_ratio(op, abs(alpha)))
         if alpha >= 0 and scale_of(op.input) == scale_of(op.result):
             return build.elementwise(Function.LEAKY_RELU, source, output=sloped)
         above = build.requantize(source, rescaling_output(op.result, output_ratio(op), (0, I16.max)))
@@ -52,7 +52,8 @@ class LowerAbs(Lowering[tfl.AbsOp]):
     ROOTS = (tfl.AbsOp,)
 
     def lower(self, op: tfl.AbsOp, build: NpuBuilder) -> SSAValue:
-        output, zero_points = rescaling_output(op.result, output_ratio(op)), (zero_point_of(op.input), 0)
+        output = rescaling_output(op.result, output_ratio(op))
+        zero_points = (zero_point_of(op.input), 0)
         return build.elementwise(Function.ABS, stored(build, op.input), output=output, zero_points=zero_points)
 
 
@@ -62,7 +63,8 @@ class LowerNeg(Lowering[tfl.NegOp]):
     ROOTS = (tfl.NegOp,)
 
     def lower(self, op: tfl.NegOp, build: NpuBuilder) -> SSAValue:
-        source, element = stored(build, op.input), element_of(op.input)
+        source = stored(build, op.input)
+        element = element_of(op.input)
         if element is I8:
             return build.look_up(source, -BYTE_VALUES)
         if element is I16:
@@ -102,7 +104,7 @@ class LowerSampled(Lowering[tfl.SampledOp]):
                 levels = np.maximum(np.arange(I16.min, I16.max + 1), op.LOWEST_INPUT)
                 return exact_function(build, stored(build, op.input), reference_tables.reference_results(op, [levels]))
             knots = op.knots()
-        return build.look_up(stored(build, op.input), np.stack([knots[:-1], np.diff(knots)], 1))
+        return build.look_up(stored(build, op.input), segments_between(knots))
 
 
 LOWERINGS = (LowerClamp(), LowerLeakyRelu(), LowerAbs(), LowerNeg(), LowerHardSwish(), LowerSampled())

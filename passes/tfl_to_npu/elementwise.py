@@ -6,14 +6,15 @@ from xdsl.ir import SSAValue
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import element_of
 from ...dialects.tfl import elementwise as tfl
-from ...dialects.tfl.base import OperatorOp
-from ...dialects.tfl.rules import ACTIVATION_RANGES, I16, I32, activation_of
+from ...dialects.tfl.base import FusedOp
+from ...dialects.tfl.rules import ACTIVATION_RANGES, I16, I32
 from ...hardware.arithmetic import quantise_scale
 from ...hardware.datapath import operand_shift
 from ...hardware.operations import Function, OperandScales, Rounding, Scale
 from ...hardware.output import Output
-from ..composites.integers import wrapping_product
+from ..composites.integers import wrapping_product, wrapping_sum
 from ..composites.ranges import range_of
+from .fixed_point import halving
 from .lowering import (
     Lowering,
     fused_clamp,
@@ -31,34 +32,24 @@ _PRODUCT_HEADROOM = {8: 15, 16: 0}
 """By how many bits a product of each width can be shifted left without wrapping."""
 
 
-def wrapping_sum(build: NpuBuilder, function: Function, first: SSAValue, second: SSAValue) -> SSAValue:
-    """The low 32 bits of an ADD or SUB. It goes by halves if it could overflow, which is not proven on the hardware."""
-    apply, ranges = build.elementwise, (range_of(first), range_of(second))
-    if max(-ranges[0].low, ranges[0].high) + max(-ranges[1].low, ranges[1].high) <= I32.max:
-        return apply(function, first, second)
-    # A rounded high half goes with a signed low half.
-    high = apply(function, apply(Function.SHR, first, 16), apply(Function.SHR, second, 16))
-    first_low, second_low = (apply(Function.SHR, apply(Function.SHL, value, 16), 16) for value in (first, second))
-    low = apply(function, first_low, second_low)
-    carry = apply(Function.SUB, low, 1 << 15, Output(Scale(1, 16)))
-    rest = apply(Function.SUB, low, apply(Function.SHL, carry, 16))
-    return apply(Function.ADD, apply(Function.SHL, apply(Function.ADD, high, carry), 16), rest)
-
-
-def _activated(build: NpuBuilder, op: OperatorOp, value: SSAValue) -> SSAValue:
+def _activated(build: NpuBuilder, op: FusedOp, value: SSAValue) -> SSAValue:
     """The fused activation on i32, where the output stage does not clamp."""
-    for function, bound in zip((Function.MAX, Function.MIN), ACTIVATION_RANGES[activation_of(op)], strict=True):
+    for function, bound in zip((Function.MAX, Function.MIN), ACTIVATION_RANGES[op.activation], strict=True):
         if bound is not None:
             value = build.elementwise(function, value, int(bound))
     return value
 
 
-def _operands(build: NpuBuilder, op: OperatorOp) -> tuple[SSAValue, SSAValue]:
-    return stored(build, op.operands[0]), stored(build, op.operands[1])
+def _operands(build: NpuBuilder, op: tfl.BinaryOp) -> tuple[SSAValue, SSAValue]:
+    return stored(build, op.lhs), stored(build, op.rhs)
 
 
-def _zero_points(op: OperatorOp) -> tuple[int, int]:
-    return zero_point_of(op.operands[0]), zero_point_of(op.operands[1])
+def _zero_points(op: tfl.BinaryOp) -> tuple[int, int]:
+    return zero_point_of(op.lhs), zero_point_of(op.rhs)
+
+
+def _halved(build: NpuBuilder, value: SSAValue, times: int) -> SSAValue:
+    return build.requantize(value, Output(halving(times), rounding=Rounding.DOUBLE)) if times else value
 
 
 class LowerSum(Lowering[tfl.SumOp]):
@@ -72,18 +63,14 @@ class LowerSum(Lowering[tfl.SumOp]):
         if element_of(first) is I32:
             return _activated(build, op, wrapping_sum(build, function, first, second))
         if shifts := op.power_of_two_shifts():
-            # Double rounding past 31 bits takes ties away from zero.
-            first, second = (
-                build.requantize(value, Output(Scale(1 << 31, 31 + shift), rounding=Rounding.DOUBLE))
-                if shift
-                else value
-                for value, shift in zip((first, second), shifts, strict=True)
-            )
+            first_shift, second_shift = shifts
+            first = _halved(build, first, first_shift)
+            second = _halved(build, second, second_shift)
             return build.elementwise(function, first, second, Output(clamp=fused_clamp(op)))
-        finer, coarser = sorted(map(scale_of, op.operands))
+        finer, coarser = sorted((scale_of(op.lhs), scale_of(op.rhs)))
         headroom = operand_shift(element_of(first))
         multiplier, shift = quantise_scale(finer / (2 * coarser) if finer else 0)
-        scales = OperandScales(1 if scale_of(op.input) == finer else 2, Scale(multiplier, shift - headroom))
+        scales = OperandScales(1 if scale_of(op.lhs) == finer else 2, Scale(multiplier, shift - headroom))
         output_scale = quantise_scale(2 * coarser / (scale_of(op.result) * 2**headroom))
         output = rescaling_output(op.result, output_scale, fused_clamp(op))
         return build.elementwise(function, first, second, output, zero_points=_zero_points(op), operand_scales=scales)
@@ -98,7 +85,7 @@ class LowerMul(Lowering[tfl.MulOp]):
         first, second = _operands(build, op)
         if element_of(first) is I32:
             return _activated(build, op, wrapping_product(build, first, second))
-        scale = output_ratio(op, scale_of(op.operands[1]))
+        scale = output_ratio(op, scale_of(op.rhs))
         if left_shift_of(scale) > _PRODUCT_HEADROOM[element_of(first).bits]:
             product = build.elementwise(Function.MUL, first, second, element=I32, zero_points=_zero_points(op))
             return wrapping_rescale(build, product, scale, op.result, fused_clamp(op))
@@ -122,7 +109,7 @@ def _share(value: SSAValue, common: float) -> Scale:
 def _squared_difference_of_i16(build: NpuBuilder, op: tfl.SquaredDifferenceOp, common: float) -> SSAValue:
     first, second = (
         build.requantize(stored(build, value), Output(_share(value, common), rounding=Rounding.DOUBLE))
-        for value in op.operands
+        for value in (op.lhs, op.rhs)
     )
     scale = quantise_scale(common**2 / scale_of(op.result))
     largest = range_of(first).minus(range_of(second)).high
@@ -141,7 +128,7 @@ class LowerSquaredDifference(Lowering[tfl.SquaredDifferenceOp]):
     ROOTS = (tfl.SquaredDifferenceOp,)
 
     def lower(self, op: tfl.SquaredDifferenceOp, build: NpuBuilder) -> SSAValue:
-        common = 2 * max(map(scale_of, op.operands))
+        common = 2 * max(scale_of(op.lhs), scale_of(op.rhs))
         if element_of(op.input) is I16:
             return _squared_difference_of_i16(build, op, common)
 
@@ -150,12 +137,12 @@ class LowerSquaredDifference(Lowering[tfl.SquaredDifferenceOp]):
             output = Output(_share(value, common), rounding=Rounding.DOUBLE)
             return build.elementwise(Function.MUL, stored(build, value), 0, output, I16, (zero_point_of(value), -128))
 
-        if scale_of(op.input) == scale_of(op.operands[1]):
+        if scale_of(op.lhs) == scale_of(op.rhs):
             difference = build.elementwise(
                 Function.SUB, *_operands(build, op), Output(Scale(64)), I16, _zero_points(op)
             )
         else:
-            difference = build.elementwise(Function.SUB, aligned(op.input), aligned(op.operands[1]))
+            difference = build.elementwise(Function.SUB, aligned(op.lhs), aligned(op.rhs))
         output = rescaling_output(op.result, quantise_scale(common**2 / (2**14 * scale_of(op.result))))
         return build.elementwise(Function.MUL, difference, difference, output, element_of(op.result))
 

@@ -10,12 +10,14 @@ from ...dialects.npu.builder import NpuBuilder
 from ...hardware.arithmetic import Array, apply_scale
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
+from ..composites.functions import segments_between
+from ..composites.integers import product
 
-HIGH_HALF = Output(Scale(1, 31))
-"""After a 32-bit MUL: the rounded product of two fixed-point numbers."""
+FRACTION_BITS = 31
+"""Of Q0.31. A product of two fixed-point numbers is shifted right by so many."""
 
 
-def _fixed(value: float, fraction_bits: int = 31) -> int:
+def _fixed(value: float, fraction_bits: int = FRACTION_BITS) -> int:
     return round(value * 2**fraction_bits)
 
 
@@ -23,8 +25,13 @@ def _times(first: Array, second: Array | int) -> Array:
     return (first * second + (1 << 30)) >> 31
 
 
-def _halved(values: Array, times: int) -> Array:
-    return apply_scale(values, 1 << 31, 31 + times, Rounding.DOUBLE)
+def halving(times: int) -> Scale:
+    """A right shift that, under double rounding, takes ties away from zero."""
+    return Scale(1 << FRACTION_BITS, FRACTION_BITS + times)
+
+
+def halved(values: Array, times: int) -> Array:
+    return apply_scale(values, *halving(times), Rounding.DOUBLE)
 
 
 def exp_of_negative(values: Array) -> Array:
@@ -36,9 +43,9 @@ def exp_of_negative(values: Array) -> Array:
     fraction = (values & quarter - 1) - quarter
     x = (fraction << 5) + (1 << 28)
     square = _times(x, x)
-    higher_terms = _times(_halved(_times(square, square), 2) + _times(square, x), _fixed(1 / 3))
+    higher_terms = _times(halved(_times(square, square), 2) + _times(square, x), _fixed(1 / 3))
     centre = _fixed(math.exp(-1 / 8))
-    result = centre + _times(x + _halved(higher_terms + square, 1), centre)
+    result = centre + _times(x + halved(higher_terms + square, 1), centre)
     for power in range(-2, 5):
         result = np.where(
             (fraction - values) & 1 << 26 + power, _times(result, _fixed(math.exp(-(2.0**power)))), result
@@ -53,26 +60,26 @@ def interpolation_table(function: Callable[[Array], Array], low: float, high: fl
         return np.sign(values) * np.floor(np.abs(values) + 0.5)
 
     exact = function(np.linspace(low, high, 1025)) * 2**15
-    points, middles = rounded(exact[::2]), rounded(exact[1::2])
+    points = rounded(exact[::2])
+    middles = rounded(exact[1::2])
     points[:-1] -= rounded((rounded((exact[2::2] + points[:-1]) / 2) - middles) / 2)
     points = np.clip(points, Element.I16.min, Element.I16.max)
-    return np.stack([points[:-1], np.diff(points)], 1).astype(np.int16)
+    return segments_between(points).astype(np.int16)
 
 
-def product(build: NpuBuilder, first: SSAValue, second: SSAValue | int, shift: int = 31) -> SSAValue:
-    """Rounded, and saturated to 32 bits."""
-    return build.elementwise(Function.MUL, first, second, Output(Scale(1, shift)))
+def as_column(build: NpuBuilder, values: SSAValue) -> SSAValue:
+    """One value for each row, in a shape that broadcasts along the rows."""
+    return build.reshape(values, (-1, 1))
 
 
 def half_reciprocal(build: NpuBuilder, denominator: SSAValue) -> SSAValue:
     """1 / 2d in Q1.30 for a Q0.31 denominator d in [0.5, 1), by three Newton steps in Q2.29."""
     apply = build.elementwise
-    estimate = apply(
-        Function.ADD, apply(Function.MUL, denominator, _fixed(-32 / 17, 29), HIGH_HALF), _fixed(48 / 17, 29)
-    )
+    estimate = product(build, denominator, _fixed(-32 / 17, 29), FRACTION_BITS)
+    estimate = apply(Function.ADD, estimate, _fixed(48 / 17, 29))
     for _ in range(3):
-        error = apply(Function.SUB, _fixed(1, 29), apply(Function.MUL, denominator, estimate, HIGH_HALF))
-        correction = apply(Function.MUL, apply(Function.MUL, estimate, error, HIGH_HALF), 4)
+        error = apply(Function.SUB, _fixed(1, 29), product(build, denominator, estimate, FRACTION_BITS))
+        correction = product(build, product(build, estimate, error, FRACTION_BITS), 4)
         estimate = apply(Function.ADD, estimate, correction)
     return estimate
 
@@ -82,12 +89,14 @@ def logarithm(build: NpuBuilder, value: SSAValue) -> SSAValue:
 
     x is r times a power of the root of 2, with r between that root's inverse and 1. A rational function gives ln r.
     """
-    apply, root, fourth_root = build.elementwise, _fixed(0.5**0.5), 2**0.25
+    apply = build.elementwise
+    root = _fixed(0.5**0.5)
+    fourth_root = 2**0.25
 
     def add(first: SSAValue, second: SSAValue | int) -> SSAValue:
         return apply(Function.ADD, first, second)
 
-    def times(first: SSAValue, second: SSAValue | int, shift: int = 31) -> SSAValue:
+    def times(first: SSAValue, second: SSAValue | int, shift: int = FRACTION_BITS) -> SSAValue:
         return product(build, first, second, shift)
 
     # Of the two candidates for r, the wrong one saturates.
@@ -99,7 +108,8 @@ def logarithm(build: NpuBuilder, value: SSAValue) -> SSAValue:
 
     centre = _fixed(1 / fourth_root)
     offset = add(rest, -centre)
-    mean, step = add(times(offset, 1, 1), centre), add(offset, offset)
+    mean = add(times(offset, 1, 1), centre)
+    step = add(offset, offset)
     square = times(step, step)
     numerator = add(times(step, rest), times(times(step, square), _fixed(11 / 240 * fourth_root)))
     series = add(add(step, _fixed(2 / fourth_root - fourth_root)), times(square, _fixed(fourth_root / 20)))

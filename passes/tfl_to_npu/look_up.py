@@ -22,7 +22,7 @@ class LowerLookUp(Lowering[LookUpOp]):
 
     def lower(self, op: LookUpOp, build: NpuBuilder) -> SSAValue:
         source = stored(build, op.input)
-        table = required_constant(op.operands[1])
+        table = required_constant(op.table)
         if table.dtype == np.float32:
             bits = build.look_up(source, table.view(np.int32), I32)
             return build.bitcast(bits, shape_of(bits), f32)

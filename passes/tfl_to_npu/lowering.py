@@ -11,14 +11,16 @@ from xdsl.ir import SSAValue
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.quant import StorageCastOp, quantisation_of
 from ...dialects.tensors import element_of, shape_of, tensor_type
-from ...dialects.tfl.base import OperatorOp, constant_value
+from ...dialects.tfl.base import FusedOp, OperatorOp, constant_value
 from ...dialects.tfl.model import label_of, set_labels
-from ...dialects.tfl.rules import ACTIVATION_RANGES, activation_of
+from ...dialects.tfl.rules import ACTIVATION_RANGES
 from ...hardware.operations import UNIT, Function, Rounding, Scale
 from ...hardware.output import Output
 from ..rewriting import Pattern
 
 OpT = TypeVar("OpT", bound=OperatorOp)
+_BEYOND_ANY_TYPE = 1e6
+"""A count of steps that saturates, and that stands in for an infinite one."""
 
 
 class Lowering(Pattern[OpT]):
@@ -68,14 +70,16 @@ def quantised_range(result: SSAValue, low: float | None, high: float | None) -> 
     def level(real: float) -> int:
         with np.errstate(over="ignore"):
             steps = float(np.float32(real) / np.float32(scale_of(result)))
-        return min(max(zero_point_of(result) + round_half_away(max(min(steps, 1e6), -1e6)), element.min), element.max)
+        steps = max(min(steps, _BEYOND_ANY_TYPE), -_BEYOND_ANY_TYPE)
+        return min(max(zero_point_of(result) + round_half_away(steps), element.min), element.max)
 
-    clamp = element.min if low is None else level(low), element.max if high is None else level(high)
-    return None if clamp == (element.min, element.max) else clamp
+    lowest = element.min if low is None else level(low)
+    highest = element.max if high is None else level(high)
+    return None if (lowest, highest) == (element.min, element.max) else (lowest, highest)
 
 
-def fused_clamp(op: OperatorOp) -> tuple[int, int] | None:
-    return quantised_range(op.result, *ACTIVATION_RANGES[activation_of(op)])
+def fused_clamp(op: FusedOp) -> tuple[int, int] | None:
+    return quantised_range(op.result, *ACTIVATION_RANGES[op.activation])
 
 
 def rescaling_output(result: SSAValue, scale: Scale = UNIT, clamp: tuple[int, int] | None = None) -> Output:

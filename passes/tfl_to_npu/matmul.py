@@ -17,6 +17,8 @@ from ..composites.matmul import constant_times, times_constant
 from .lowering import Lowering, stored, zero_point_of
 from .sum_scales import sum_scales
 
+_LHS = 0
+_RHS = 1
 _FEW_MATRICES = 8
 _FEW_PRODUCTS = 256
 """A convolution for each of many smaller matrices is slower than multiplying them all elementwise."""
@@ -29,7 +31,8 @@ def _output(op: tfl.BatchMatMulOp) -> Output:
 
 def _matrices(op: tfl.BatchMatMulOp, build: NpuBuilder, index: int) -> SSAValue:
     """An operand with its adjoint taken, and a single batch axis."""
-    value, matrix = stored(build, op.operands[index]), op.matrix_shape(index)[-2:]
+    value = stored(build, op.operands[index])
+    matrix = op.matrix_shape(index)[-2:]
     shape = (*shape_of(op.result)[:-2], *matrix)
     value = build.with_rank(build.transpose(value, op.axis_order(index)), len(shape))
     return build.reshape(build.broadcast(value, shape), (-1, *matrix))
@@ -37,7 +40,8 @@ def _matrices(op: tfl.BatchMatMulOp, build: NpuBuilder, index: int) -> SSAValue:
 
 def _weights(op: tfl.BatchMatMulOp, index: int) -> Array | None:
     """The same for an operand that is best made a convolution's weights, without its zero point."""
-    operand, (*batch, rows, columns) = op.operands[index], shape_of(op.result)
+    operand = op.operands[index]
+    *batch, rows, columns = shape_of(op.result)
     array = constant_value(operand)
     if array is None or array.dtype != np.int8:
         return None
@@ -45,7 +49,7 @@ def _weights(op: tfl.BatchMatMulOp, index: int) -> Array | None:
     matrix = array.shape[-2:]
     if array.size == math.prod(matrix):
         return array.reshape(1, *matrix)
-    if math.prod(batch) > _FEW_MATRICES and rows * columns * op.matrix_shape(0)[-1] < _FEW_PRODUCTS:
+    if math.prod(batch) > _FEW_MATRICES and rows * columns * op.matrix_shape(_LHS)[-1] < _FEW_PRODUCTS:
         return None
     return np.broadcast_to(array, (*batch, *matrix)).reshape(-1, *matrix)
 
@@ -58,13 +62,13 @@ class LowerBatchMatMul(Lowering[tfl.BatchMatMulOp]):
     def lower(self, op: tfl.BatchMatMulOp, build: NpuBuilder) -> SSAValue:
         output = _output(op)
         element = element_of(op.result)
-        first_zero = zero_point_of(op.input)
-        second_zero = zero_point_of(op.weights)
-        if (weights := _weights(op, 1)) is not None:
-            return times_constant(build, _matrices(op, build, 0), weights, output, element, first_zero)
-        if (weights := _weights(op, 0)) is not None:
-            return constant_times(build, weights, _matrices(op, build, 1), output, element, second_zero)
-        return build.matmul(_matrices(op, build, 0), _matrices(op, build, 1), (first_zero, second_zero), output)
+        first_zero = zero_point_of(op.lhs)
+        second_zero = zero_point_of(op.rhs)
+        if (weights := _weights(op, _RHS)) is not None:
+            return times_constant(build, _matrices(op, build, _LHS), weights, output, element, first_zero)
+        if (weights := _weights(op, _LHS)) is not None:
+            return constant_times(build, weights, _matrices(op, build, _RHS), output, element, second_zero)
+        return build.matmul(_matrices(op, build, _LHS), _matrices(op, build, _RHS), (first_zero, second_zero), output)
 
 
 LOWERINGS = (LowerBatchMatMul(),)

@@ -22,7 +22,7 @@ class LowerReshape(Lowering[ShapedOp]):
     ROOTS = movement.RESHAPES
 
     def lower(self, op: ShapedOp, build: NpuBuilder) -> SSAValue:
-        return stored(build, op.source)
+        return stored(build, op.input)
 
 
 class LowerCast(Lowering[movement.CastOp]):
@@ -31,7 +31,7 @@ class LowerCast(Lowering[movement.CastOp]):
     ROOTS = (movement.CastOp,)
 
     def lower(self, op: movement.CastOp, build: NpuBuilder) -> SSAValue:
-        return wrapped(build, stored(build, op.source), element_of(op.result))
+        return wrapped(build, stored(build, op.input), element_of(op.result))
 
 
 class LowerView(Lowering[views.ViewOp]):
@@ -40,7 +40,7 @@ class LowerView(Lowering[views.ViewOp]):
     ROOTS = (*views.OPS, shapes.FillOp)
 
     def lower(self, op: views.ViewOp, build: NpuBuilder) -> list[SSAValue]:
-        source = stored(build, op.source)
+        source = stored(build, op.input)
         return [build.view(source, view) for view in op.views()]
 
 
@@ -58,7 +58,7 @@ class LowerJoin(Lowering[assemblies.JoinOp]):
 
     def lower(self, op: assemblies.JoinOp, build: NpuBuilder) -> SSAValue:
         parts: list[SSAValue] = []
-        for part, shape in zip(op.sources, op.part_shapes(), strict=True):
+        for part, shape in zip(op.parts, op.part_shapes(), strict=True):
             value = build.reshape(stored(build, part), shape)
             parts.append(build.look_up(value, _rescaling_table(part, op.result)) if op.is_rescaled(part) else value)
         return build.concatenate(parts, op.axis)
@@ -70,23 +70,30 @@ class LowerPad(Lowering[assemblies.PadOp]):
     ROOTS = (assemblies.PadOp, assemblies.PadV2Op)
 
     def lower(self, op: assemblies.PadOp, build: NpuBuilder) -> SSAValue:
-        return build.pad(stored(build, op.source), *op.margins(), op.padding)
+        return build.pad(stored(build, op.input), *op.margins(), op.padding)
+
+
+def _bands(extent: int, before: int, after: int, skipped: int) -> list[tuple[int, int, int, int]]:
+    """Along one axis, each band's position in the result, and then its start, count and step in the source."""
+    bands = [(before, 0, extent, 1)]
+    if before:
+        bands.append((0, before - 1 + skipped, before, -1))
+    if after:
+        bands.append((before + extent, extent - 1 - skipped, after, -1))
+    return bands
 
 
 def _mirrored(build: NpuBuilder, source: SSAValue, margins: dict[int, tuple[int, int]], skipped: int) -> SSAValue:
     extents = shape_of(source)
     shape = [extent + sum(margins.get(axis, ())) for axis, extent in enumerate(extents)]
-    bands: list[list[tuple[int, int, int, int]]] = []
-    for axis, (before, after) in margins.items():
-        extent = extents[axis]
-        # The position in the result, then the start, count and step in the source.
-        sides = (0, before - 1 + skipped, before, -1), (before + extent, extent - 1 - skipped, after, -1)
-        bands.append([(before, 0, extent, 1), *(side for side in sides if side[2])])
+    bands = [_bands(extents[axis], before, after, skipped) for axis, (before, after) in margins.items()]
     parts: list[tuple[SSAValue, Strided]] = []
     for region in product(*bands):
-        view, placement = Strided.dense(extents), Strided.dense(shape)
+        view = Strided.dense(extents)
+        placement = Strided.dense(shape)
         for axis, (position, start, count, step) in zip(margins, region, strict=True):
-            view, placement = view.sliced(axis, start, count, step), placement.sliced(axis, position, count)
+            view = view.sliced(axis, start, count, step)
+            placement = placement.sliced(axis, position, count)
         parts.append((build.view(source, view), placement))
     return build.assemble(shape, parts)
 
@@ -97,7 +104,7 @@ class LowerMirrorPad(Lowering[assemblies.MirrorPadOp]):
     ROOTS = (assemblies.MirrorPadOp,)
 
     def lower(self, op: assemblies.MirrorPadOp, build: NpuBuilder) -> SSAValue:
-        value = stored(build, op.source)
+        value = stored(build, op.input)
         padded = [(axis, pair) for axis, pair in enumerate(zip(*op.margins(), strict=True)) if any(pair)]
         for first in range(0, len(padded), 2):
             value = _mirrored(build, value, dict(padded[first : first + 2]), op.skipped)
@@ -110,7 +117,7 @@ class LowerTile(Lowering[assemblies.TileOp]):
     ROOTS = (assemblies.TileOp,)
 
     def lower(self, op: assemblies.TileOp, build: NpuBuilder) -> SSAValue:
-        return build.tile(stored(build, op.source), op.derive_shapes()[0])
+        return build.tile(stored(build, op.input), op.derive_shapes()[0])
 
 
 class LowerSpaceToBatch(Lowering[assemblies.SpaceToBatchOp]):
@@ -119,7 +126,7 @@ class LowerSpaceToBatch(Lowering[assemblies.SpaceToBatchOp]):
     ROOTS = (assemblies.SpaceToBatchOp,)
 
     def lower(self, op: assemblies.SpaceToBatchOp, build: NpuBuilder) -> SSAValue:
-        return build.view(build.pad(stored(build, op.source), *op.margins(), op.padding), op.rearrangement())
+        return build.view(build.pad(stored(build, op.input), *op.margins(), op.padding), op.rearrangement())
 
 
 class LowerBatchToSpace(Lowering[assemblies.BatchToSpaceOp]):
@@ -131,7 +138,7 @@ class LowerBatchToSpace(Lowering[assemblies.BatchToSpaceOp]):
         starts, _ = op.margins()
         (shape,) = op.derive_shapes()
         kept = Strided.dense(op.uncropped_shape()).cropped(starts, shape)
-        return build.view(build.view(stored(build, op.source), op.rearrangement()), kept)
+        return build.view(build.view(stored(build, op.input), op.rearrangement()), kept)
 
 
 class LowerGather(Lowering[assemblies.GatherOp]):
@@ -142,7 +149,7 @@ class LowerGather(Lowering[assemblies.GatherOp]):
     def lower(self, op: assemblies.GatherOp, build: NpuBuilder) -> SSAValue:
         batch, outer, _, inner = op.extents()
         batch_inside = (1, 0, 2, 3)
-        source = build.view(stored(build, op.source), Strided.dense(op.extents()).transposed(batch_inside))
+        source = build.view(stored(build, op.input), Strided.dense(op.extents()).transposed(batch_inside))
         taken = build.take(build.reshape(source, (outer, -1, inner)), op.flat_indices(), 1)
         return build.transpose(build.reshape(taken, (outer, batch, -1, inner)), batch_inside)
 

@@ -7,7 +7,8 @@ from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.normalisation import L2NormalizationOp
 from ...hardware.operations import Element, Function, Scale
 from ...hardware.output import Output
-from .fixed_point import inverse_root, product
+from ..composites.integers import product
+from .fixed_point import as_column, inverse_root
 from .lowering import Lowering, stored, zero_point_of
 
 
@@ -21,30 +22,30 @@ class LowerL2Normalization(Lowering[L2NormalizationOp]):
     ROOTS = (L2NormalizationOp,)
 
     def lower(self, op: L2NormalizationOp, build: NpuBuilder) -> SSAValue:
-        apply, element, zero_point = build.elementwise, element_of(op.input), zero_point_of(op.input)
-        depth, pivot = shape_of(op.input)[-1], 1 << (4 if element.signed else 11)
+        apply = build.elementwise
+        element = element_of(op.input)
+        zero_point = zero_point_of(op.input)
+        depth = shape_of(op.input)[-1]
+        pivot = 1 << (4 if element.signed else 11)
         rows = build.reshape(stored(build, op.input), (-1, depth))
-
-        def column(values: SSAValue) -> SSAValue:
-            return build.reshape(values, (-1, 1))
 
         squares = apply(Function.MUL, rows, rows, element=Element.I32, zero_points=(zero_point, zero_point))
         total = build.reshape(build.reduce_sum(squares), (-1,))
         # The total times the gain's square is in 2^27..2^29.
         gain = apply(Function.SHL, 1, apply(Function.ADD, apply(Function.CLZ, total), -4, Output(Scale(1, 1))))
-        fraction = column(inverse_root(build, product(build, product(build, total, gain, 0), gain, 2)))
+        fraction = as_column(build, inverse_root(build, product(build, product(build, total, gain, 0), gain, 2)))
 
         largest_total = depth * max(element.max - zero_point, zero_point - element.min) ** 2
         rounds_once = largest_total * pivot**2 < 1 << 29
         values = build.requantize(rows, element=Element.I32, zero_point=zero_point)
-        values = product(build, values, column(gain if rounds_once else apply(Function.MAX, gain, pivot)), 0)
+        values = product(build, values, as_column(build, gain if rounds_once else apply(Function.MAX, gain, pivot)), 0)
         output = Output(zero_point=zero_point_of(op.result))
         if rounds_once:
             return apply(Function.MUL, values, fraction, output._replace(scale=Scale(1, 35)), element)
         # A factor that is a trifle too large sends ties away from zero.
         missing = apply(Function.ADD, product(build, apply(Function.MIN, gain, pivot), (1 << 30) // pivot, 0), 1)
         values = product(build, values, fraction, 35)
-        return apply(Function.MUL, values, column(missing), output._replace(scale=Scale(1, 30)), element)
+        return apply(Function.MUL, values, as_column(build, missing), output._replace(scale=Scale(1, 30)), element)
 
 
 LOWERINGS = (LowerL2Normalization(),)

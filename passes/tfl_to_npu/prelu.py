@@ -17,24 +17,26 @@ from .reference_tables import output_ratio, rescaled, saturated
 
 def _sloped(build: NpuBuilder, op: PreluOp, source: SSAValue, zero_point: int) -> SSAValue:
     """`source` times alpha, in steps of the result's scale from `zero_point`."""
-    alpha, element = op.operands[1], element_of(source)
-    slopes = stored(build, alpha)
+    element = element_of(source)
+    slopes = stored(build, op.alpha)
     if element_of(slopes) is not element:
         slopes = build.requantize(slopes, element=element)
-    output = rescaling_output(op.result, output_ratio(op, scale_of(alpha)))._replace(zero_point=zero_point)
-    zero_points = zero_point_of(op.input), zero_point_of(alpha)
+    output = rescaling_output(op.result, output_ratio(op, scale_of(op.alpha)))._replace(zero_point=zero_point)
+    zero_points = (zero_point_of(op.input), zero_point_of(op.alpha))
     return build.elementwise(Function.MUL, source, slopes, output, zero_points=zero_points)
 
 
 def _by_selection(build: NpuBuilder, op: PreluOp, source: SSAValue) -> SSAValue | None:
     """A shorter form, if there is one that is exact for each of the 256 inputs with each constant slope."""
-    alpha, element = op.operands[1], element_of(source)
-    if element.bits != 8 or (constants := constant_value(alpha)) is None:
+    element = element_of(source)
+    if element.bits != 8 or (constants := constant_value(op.alpha)) is None:
         return None
-    levels, input_zero = centred_levels(op.input), zero_point_of(op.input)
-    slopes = np.unique(constants).astype(np.int64)[:, None] - zero_point_of(alpha)
-    steps = rescaled(levels * slopes, output_ratio(op, scale_of(alpha)))
-    above, below = saturated(rescaled(levels, output_ratio(op)), op.result), saturated(steps, op.result)
+    levels = centred_levels(op.input)
+    input_zero = zero_point_of(op.input)
+    slopes = np.unique(constants).astype(np.int64)[:, None] - zero_point_of(op.alpha)
+    steps = rescaled(levels * slopes, output_ratio(op, scale_of(op.alpha)))
+    above = saturated(rescaled(levels, output_ratio(op)), op.result)
+    below = saturated(steps, op.result)
     expected = np.where(levels >= 0, above, below)
     if len(slopes) == 1:
         return build.broadcast(build.look_up(source, expected[0]), shape_of(op.result))
@@ -59,10 +61,12 @@ class LowerPrelu(Lowering[PreluOp]):
     ROOTS = (PreluOp,)
 
     def lower(self, op: PreluOp, build: NpuBuilder) -> SSAValue:
-        source, element = stored(build, op.input), element_of(op.input)
+        source = stored(build, op.input)
+        element = element_of(op.input)
         if (selected := _by_selection(build, op, source)) is not None:
             return selected
-        input_zero, zero = zero_point_of(op.input), zero_point_of(op.result)
+        input_zero = zero_point_of(op.input)
+        zero = zero_point_of(op.result)
         rectified = rescaling_output(op.result, output_ratio(op), (zero, element.max))
         above = build.requantize(source, rectified, zero_point=input_zero)
         below = _sloped(build, op, build.requantize(source, Output(clamp=(element.min, input_zero))), zero)

@@ -74,7 +74,7 @@ def _activated(build: NpuBuilder, group: Gates, direct: SSAValue, recurrent: SSA
 
 
 def _cell_clamp(op: LstmOp) -> tuple[int, int] | None:
-    clip = float(np.float32(op.option("cell_clip")))
+    clip = float(np.float32(op.cell_clip))
     if not clip > 0:
         return None
     bound = int(min(clip / scale_of(op.cell_state), 32767))
@@ -96,7 +96,8 @@ def _step(
         cell = build.reshape(build.load(op.cell_state), shape_of(forget))
     cell = build.elementwise(Function.ADD, product(forget, cell, CURVE_SCALE), added, Output(clamp=_cell_clamp(op)))
 
-    emit, left_shift = gate(_OUTPUT), round(math.log2(cell_scale / GATE_SCALE))
+    emit = gate(_OUTPUT)
+    left_shift = round(math.log2(cell_scale / GATE_SCALE))
     to_curve = Scale(_GATE_TO_CURVE.multiplier << max(left_shift, 0), max(-left_shift, 0))
     squashed = build.requantize(cell, Output(to_curve, curve=Curve.TANH))
     output = rescaling_output(op.output_state, quantise_scale(CURVE_SCALE**2 / scale_of(op.output_state)))
@@ -113,8 +114,11 @@ class LowerLstm(Lowering[LstmOp]):
     ROOTS = (LstmOp,)
 
     def lower(self, op: LstmOp, build: NpuBuilder) -> SSAValue:
-        sequence, axis = build.with_rank(stored(build, op.input), 4), 1 + op.time_axis
-        steps, batch, units = shape_of(sequence)[axis], shape_of(sequence)[3 - axis], size_of(op.biases[0])
+        sequence = build.with_rank(stored(build, op.input), 4)
+        axis = 1 + op.time_axis
+        steps = shape_of(sequence)[axis]
+        batch = shape_of(sequence)[3 - axis]
+        units = size_of(op.biases[0])
         one_by_one = steps == 1 and min(size_of(op.input_weights[0]), units * units) >= _LARGE_GATE
         groups: list[Gates] = [(gate,) for gate in range(4)] if one_by_one else [(*_SIGMOIDS, _CELL)]
         direct = {group: _projection(op, build, op.input, op.input_weights, op.biases, group) for group in groups}

@@ -7,21 +7,20 @@ from ...dialects.tensors import element_of, element_type_of
 from ...dialects.tfl import reductions as tfl
 from ...hardware.operations import Element, Function
 from ...hardware.output import PLAIN
+from ..composites.integers import as_high_half, high_half, low_half, wrapping_sum
 from ..composites.ranges import Range
 from ..composites.reductions import maximum_over, minimum_over, scaled_sum, sum_along
-from .elementwise import wrapping_sum
 from .lowering import Lowering, left_shift_of, rescaling_output, stored, wrapping_rescale, zero_point_of
 
 
 def _sum_by_halves(build: NpuBuilder, value: SSAValue, axes: list[int]) -> SSAValue:
-    """The low 32 bits of a sum of i32 values. A rounded high half goes with a signed low half."""
-    apply = build.elementwise
-    high = apply(Function.SHR, value, 16)
-    low = apply(Function.SHR, apply(Function.SHL, value, 16), 16)
+    """The low 32 bits of a sum of i32 values."""
+    high = high_half(build, value)
+    low = low_half(build, value)
     for axis in axes:
         high = sum_along(build, high, axis)
         low = sum_along(build, low, axis)
-    return wrapping_sum(build, Function.ADD, apply(Function.SHL, high, 16), low)
+    return wrapping_sum(build, Function.ADD, as_high_half(build, high), low)
 
 
 class LowerSum(Lowering[tfl.SummingOp]):

@@ -12,6 +12,7 @@ from ...dialects.tfl.rules import over_scale
 from ...dialects.tfl.sampled import centred_levels, single_scale
 from ...hardware.arithmetic import Array, apply_scale, quantise_scale
 from ...hardware.operations import Element, Rounding, Scale
+from .fixed_point import halved
 from .lowering import scale_of, zero_point_of
 
 
@@ -44,10 +45,6 @@ def saturated(steps: Array, result: SSAValue) -> Array:
     return np.clip(steps + zero_point_of(result), element.min, element.max).astype(np.int64)
 
 
-def _shifted_right(values: Array, amount: int) -> Array:
-    return rescaled(values, Scale(1 << 31, 31 + amount))
-
-
 def leaky_relu(op: OperatorOp, alpha: float) -> Array:
     levels = centred_levels(op.input)
     below = rescaled(levels, output_ratio(op, abs(alpha)))
@@ -56,7 +53,8 @@ def leaky_relu(op: OperatorOp, alpha: float) -> Array:
 
 def hard_swish(op: OperatorOp) -> Array:
     """x times a gate that rises from 0 at -3 to 1 at 3, all in 16 bits."""
-    fine, fine_scale = centred_levels(op.input) << 7, single_scale(op.input) / np.float32(128)
+    fine = centred_levels(op.input) << 7
+    fine_scale = single_scale(op.input) / np.float32(128)
 
     def narrow_scale(unit: np.float32) -> tuple[int, int]:
         multiplier, shift = quantise_scale(float(fine_scale / unit))
@@ -72,10 +70,10 @@ def hard_swish(op: OperatorOp) -> Array:
     if exponent > 0:
         gate = shifted_left(times(shifted_left(fine, exponent - 1), multiplier), 1)
     else:
-        gate = _shifted_right(times(fine, multiplier), -exponent)
+        gate = halved(times(fine, multiplier), -exponent)
     multiplier, exponent = narrow_scale(single_scale(op.result))
     product = ((gate + (1 << 15)) >> 1) * times(fine, multiplier)
-    return _shifted_right(apply_scale(product, 1, 15, Rounding.TRUNCATE), -exponent)
+    return halved(apply_scale(product, 1, 15, Rounding.TRUNCATE), -exponent)
 
 
 def _inverse_root(value: int) -> int:
@@ -87,7 +85,8 @@ def _inverse_root(value: int) -> int:
     if value == 1:
         return 1 << 20
     pairs = (29 - value.bit_length()) // 2
-    half, root = value << 2 * pairs - 2, 1 << 28
+    half = value << 2 * pairs - 2
+    root = 1 << 28
     for _ in range(5):
         cube = min(times(times(root, root), root) << 6, Element.I32.max)
         root = (times(3 << 27, root) - times(half, cube)) << 3

@@ -37,8 +37,8 @@ class LowerResizeBilinear(Lowering[tfl.ResizeBilinearOp]):
 def _nearest_sampling(op: tfl.ResizeNearestNeighborOp, axis: int) -> Sampling | None:
     """None if the reference, which works in float32, takes other inputs than the true positions give."""
     step = op.step(axis)
-    offset = step.numerator if op.option("half_pixel_centers") else 0
-    if not op.option("align_corners"):
+    offset = step.numerator if op.half_pixel_centers else 0
+    if not op.align_corners:
         # Then the reference rounds down.
         offset -= step.denominator
     sampling = Sampling(2 * step.denominator, 2 * step.numerator, offset)

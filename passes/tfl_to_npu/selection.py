@@ -42,7 +42,8 @@ class LowerSelect(Lowering[tfl.SelectV2Op]):
     ROOTS = (tfl.SelectV2Op,)
 
     def lower(self, op: tfl.SelectV2Op, build: NpuBuilder) -> SSAValue:
-        if_true, if_false = (stored(build, source) for source in op.sources)
+        if_true = stored(build, op.on_true)
+        if_false = stored(build, op.on_false)
         (shape,) = op.derive_shapes()
         selected = _selected(build, op.mask(), if_true, if_false)
         return build.broadcast(build.with_rank(selected, len(shape)), shape)

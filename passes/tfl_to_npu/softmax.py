@@ -10,8 +10,9 @@ from ...hardware.arithmetic import Array, apply_scale, quantise_scale
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
+from ..composites.integers import product
 from ..composites.reductions import maximum_along
-from .fixed_point import exp_of_negative, half_reciprocal, interpolation_table, logarithm, product
+from .fixed_point import FRACTION_BITS, as_column, exp_of_negative, half_reciprocal, interpolation_table, logarithm
 from .lowering import Lowering, scale_of, stored
 
 _SUM_INTEGER_BITS = 12
@@ -62,10 +63,6 @@ def _capped_row_sums(build: NpuBuilder, terms: SSAValue) -> SSAValue:
     return total
 
 
-def _column(build: NpuBuilder, values: SSAValue) -> SSAValue:
-    return build.reshape(values, (-1, 1))
-
-
 def _softmax_of_bytes(build: NpuBuilder, source: SSAValue, steepness: float, element: Element) -> SSAValue:
     apply = build.elementwise
     powers = _by_difference(build, *_rows(build, source), _exponentials(steepness))
@@ -73,14 +70,15 @@ def _softmax_of_bytes(build: NpuBuilder, source: SSAValue, steepness: float, ele
     # Multiplying by a power of two stands for both shifts, and has no limit of 31 bits.
     headroom = apply(Function.SHL, 1, apply(Function.CLZ, total))
     reciprocal = product(build, half_reciprocal(build, product(build, total, headroom, 1)), 2, 0)
-    shares = product(build, powers, _column(build, reciprocal))
+    shares = product(build, powers, as_column(build, reciprocal), FRACTION_BITS)
     output = Output(Scale(1, _SUM_INTEGER_BITS + 31 - element.bits), zero_point=element.min)
-    return apply(Function.MUL, shares, _column(build, headroom), output, element)
+    return apply(Function.MUL, shares, as_column(build, headroom), output, element)
 
 
 def _softmax_of_i16(build: NpuBuilder, source: SSAValue, steepness: float) -> SSAValue:
     """Both functions are interpolated: e^x from -10 to 0, and 1 / x from 1 to 2."""
-    apply, element = build.elementwise, Element.I16
+    apply = build.elementwise
+    element = Element.I16
     exponential = Output(
         quantise_scale(steepness / (10 / 65535)),
         rounding=Rounding.DOUBLE,
@@ -94,8 +92,8 @@ def _softmax_of_i16(build: NpuBuilder, source: SSAValue, steepness: float) -> SS
     inverse = Output(Scale(1, 15), table=Packed.of(interpolation_table(np.reciprocal, 1, 2)))
     reciprocal = apply(Function.ADD, apply(Function.SHL, total, headroom), 1 << 30, inverse, element)
     shift = apply(Function.SUB, 31, headroom)
-    shares = apply(Function.MUL, powers, _column(build, reciprocal), element=Element.I32)
-    return apply(Function.SHR, shares, _column(build, shift), element=element)
+    shares = apply(Function.MUL, powers, as_column(build, reciprocal), element=Element.I32)
+    return apply(Function.SHR, shares, as_column(build, shift), element=element)
 
 
 class LowerSoftmax(Lowering[SoftmaxOp]):
@@ -104,7 +102,7 @@ class LowerSoftmax(Lowering[SoftmaxOp]):
     ROOTS = (SoftmaxOp,)
 
     def lower(self, op: SoftmaxOp, build: NpuBuilder) -> SSAValue:
-        steepness = op.option("beta") * scale_of(op.input)
+        steepness = op.beta * scale_of(op.input)
         if element_of(op.input) is Element.I16:
             return _softmax_of_i16(build, op.input, steepness)
         return _softmax_of_bytes(build, op.input, steepness, element_of(op.result))
@@ -116,7 +114,9 @@ class LowerLogSoftmax(Lowering[LogSoftmaxOp]):
     ROOTS = (LogSoftmaxOp,)
 
     def lower(self, op: LogSoftmaxOp, build: NpuBuilder) -> SSAValue:
-        rows, steepness, element = _rows(build, op.input), scale_of(op.input), element_of(op.result)
+        rows = _rows(build, op.input)
+        steepness = scale_of(op.input)
+        element = element_of(op.result)
         terms = apply_scale(_exponentials(steepness), 1, _SUM_INTEGER_BITS, Rounding.NATURAL)
         log_total = logarithm(build, _row_sums(build, _by_difference(build, *rows, terms)))
         exponents, counts = _exponents(steepness)
@@ -124,7 +124,7 @@ class LowerLogSoftmax(Lowering[LogSoftmaxOp]):
         table = (np.where(counts, exponents, -16 << 26) - 1) >> 1
         output = Output(Scale(1, 21), zero_point=element.max)
         differences = _by_difference(build, *rows, table)
-        return build.elementwise(Function.SUB, differences, _column(build, log_total), output, element)
+        return build.elementwise(Function.SUB, differences, as_column(build, log_total), output, element)
 
 
 LOWERINGS = (LowerSoftmax(), LowerLogSoftmax())

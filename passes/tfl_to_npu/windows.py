@@ -37,7 +37,8 @@ def centred_weights(op: tfl.WeightedOp) -> Array:
 
 
 def weighted_output(op: tfl.WeightedOp) -> Output:
-    bias, clamp = constant_value(op.bias), fused_clamp(op)
+    bias = constant_value(op.bias)
+    clamp = fused_clamp(op)
     multipliers, shifts, rounding = sum_scales(op, scale_product_of(op))
     signs = np.sign(quantisation_of(op.weights).scales).astype(np.int64)
     channels = Output.pack_channels(0 if bias is None else bias.ravel() * signs, multipliers, shifts, op.channels)
