@@ -11,6 +11,12 @@ from .allowance import Allowance
 _flatbuffers: Any = import_module("flatbuffers")
 _FLAGS = {kind: getattr(_flatbuffers.number_types, f"{name}Flags") for kind, name in NUMBERS.items()}
 _DAMAGED = "the TOSA file is truncated or damaged"
+_WORD = 4
+"""The bytes of an offset, of a vector's length, and of an integer in a vector."""
+_FIRST_SLOT = 4
+_SLOT_BYTES = 2
+_TABLE_COST = 64
+"""What reading a table takes of the allowance."""
 
 
 class _Decoder:
@@ -20,11 +26,11 @@ class _Decoder:
 
     def _extent(self, table: Any, position: int, item_size: int) -> tuple[int, int]:
         """The start and end of the vector that the offset at `position` points to."""
-        start = table.Indirect(position) + 4
-        size = table.Get(_FLAGS["u32"], start - 4) * item_size
+        start = table.Indirect(position) + _WORD
+        size = table.Get(_FLAGS["u32"], start - _WORD) * item_size
         if start + size > len(self._data):
             raise IndexError
-        self._allowance.spend(size + 4)
+        self._allowance.spend(size + _WORD)
         return start, start + size
 
     def _bytes(self, table: Any, position: int | None, item_size: int = 1) -> bytes:
@@ -45,17 +51,17 @@ class _Decoder:
         if kind == "text":
             return self._bytes(table, position).decode(errors="backslashreplace")
         if kind == "ints":
-            data = self._bytes(table, position, 4)
-            return struct.unpack(f"<{len(data) // 4}i", data)
-        items = () if position is None else range(*self._extent(table, position, 4), 4)
+            data = self._bytes(table, position, _WORD)
+            return struct.unpack(f"<{len(data) // _WORD}i", data)
+        items = () if position is None else range(*self._extent(table, position, _WORD), _WORD)
         return [self._field(table, item, "text" if kind == "texts" else kind.strip("[]")) for item in items]
 
     def record(self, start: int, name: str) -> Record:
-        self._allowance.spend(64)
+        self._allowance.spend(_TABLE_COST)
         table = _flatbuffers.Table(self._data, start)
         record: Record = {}
         for slot, (field, kind) in enumerate(TABLES[name]):
-            offset = table.Offset(4 + 2 * slot)
+            offset = table.Offset(_FIRST_SLOT + _SLOT_BYTES * slot)
             if kind == "union":
                 kind = OPERATORS.get(record[f"{field}_type"], "identity")
             record[field] = self._field(table, start + offset if offset else None, kind)
@@ -82,9 +88,10 @@ def _check_version(version: Record | None) -> None:
 def decode_graph(data: bytes) -> Record:
     if not data:
         raise NpuError("the file is empty")
-    if data[4:8] != IDENTIFIER:
-        raise NpuError(f"not a TOSA flatbuffer: its identifier is {data[4:8]!r} and not {IDENTIFIER!r}")
+    identifier = data[_WORD : _WORD + len(IDENTIFIER)]
+    if identifier != IDENTIFIER:
+        raise NpuError(f"not a TOSA flatbuffer: its identifier is {identifier!r} and not {IDENTIFIER!r}")
     try:
-        return _Decoder(data).record(int.from_bytes(data[:4], "little"), "Graph")
+        return _Decoder(data).record(int.from_bytes(data[:_WORD], "little"), "Graph")
     except (struct.error, IndexError, TypeError) as error:
         raise NpuError(f"{_DAMAGED}: it refers to bytes beyond its end") from error
