@@ -4,7 +4,7 @@ They do for `tosa` what IRDL would, at a fraction of its time at import. Unlike 
 malformed: they raise `Undecidable`, which tells a rule that the fault is another rule's to report.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, Generic, Self, TypeVar, overload
 
@@ -36,7 +36,9 @@ class NamedArguments(Operation):
         return values[index]
 
 
-class Declaration(ABC, Generic[ReadT]):
+class Declaration(Generic[ReadT]):
+    """It is no `ABC`, as the many `isinstance` checks on one would slow the import."""
+
     def __init__(self, key: str = "") -> None:
         self.key = key
         """The specification's name, which by default is the accessor's."""

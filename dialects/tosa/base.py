@@ -13,7 +13,7 @@ from xdsl.traits import ConstantLike, Pure
 from ...hardware.arithmetic import Array
 from ..constraints import Constraint, Violation, constraint, violations
 from ..tensors import Dims, is_tensor, shape_of
-from .accessors import Field, Graph, NamedArguments, Operand, OperandList, Undecidable
+from .accessors import Declaration, Field, Graph, NamedArguments, Operand, OperandList, Undecidable
 from .type_tables import Rows
 from .types import type_name
 
@@ -53,7 +53,9 @@ class TosaOp(NamedArguments):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         bases = cls.__mro__[: cls.__mro__.index(TosaOp)]
-        members = [member for base in reversed(bases) for member in vars(base).values()]
+        members = [
+            member for base in reversed(bases) for member in vars(base).values() if isinstance(member, Declaration)
+        ]
         operands = [member for member in members if isinstance(member, Operand | OperandList)]
         graphs = [member for member in members if isinstance(member, Graph)]
         for ordered in (operands, graphs):

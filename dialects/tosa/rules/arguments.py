@@ -21,7 +21,8 @@ OpT = TypeVar("OpT", bound=TosaOp)
 def rule(sentence: str, name: str = "") -> Callable[[Check[OpT]], Constraint[OpT]]:
     """Turn a check into a constraint, which is named after it unless `name` is given."""
 
-    def declare(check: Check[OpT]) -> Constraint[OpT]:
+    # Quoted, or these types would be built anew for each rule at import.
+    def declare(check: "Check[OpT]") -> "Constraint[OpT]":
         def guarded(op: OpT) -> str | None:
             try:
                 return check(op)
