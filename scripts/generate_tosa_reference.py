@@ -44,7 +44,7 @@ def page():
                 "",
                 f"Lowers. {paragraph(lowering)} It needs:",
                 "",
-                *bullets(lowering.SUPPORT or op.SUPPORT),
+                *bullets(op.SUPPORT),
             ]
         if not lowerings[name]:
             lines += ["", "Does not lower."]

@@ -8,8 +8,6 @@ from xdsl.irdl import operand_def, prop_def, result_def
 from ...hardware.operations import Element
 from ...hardware.output import PLAIN, Output
 from ..constraints import constraint, mismatch, outside
-from ..lowering_limits import MAX_PRODUCT_DEPTH as MAX_PRODUCT_DEPTH
-from ..lowering_limits import MAX_SEARCHED_EXTENT as MAX_SEARCHED_EXTENT
 from ..records import RecordAttr
 from ..tensors import element_of, element_type_of, format_shape, is_tensor, shape_of
 from .definition import CompoundOp, npu_op_definition

@@ -6,8 +6,9 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint, outside
+from ...dialects.lowering_limits import MAX_SEARCHED_EXTENT
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.compound import MAX_SEARCHED_EXTENT, ArgMaxOp
+from ...dialects.npu.compound import ArgMaxOp
 from ...dialects.tensors import bytes_of, element_of, element_type_of, shape_of, size_of
 from ...hardware.arithmetic import quantise_scale
 from ...hardware.geometry import ceil_div

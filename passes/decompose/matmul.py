@@ -9,8 +9,9 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint, mismatch, outside
+from ...dialects.lowering_limits import MAX_PRODUCT_DEPTH
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.compound import MAX_PRODUCT_DEPTH, MatMulOp
+from ...dialects.npu.compound import MatMulOp
 from ...dialects.npu.ops import PoolKind, ViewOp
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import Dims, element_of, shape_of

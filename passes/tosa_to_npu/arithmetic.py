@@ -4,10 +4,10 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tosa import ops as tosa
-from ...hardware.operations import Element, Function, Scale
+from ...hardware.operations import Element, Function
 from ...hardware.output import Output
 from ..composites.division import divide
-from ..composites.integers import converted, wrapping_product
+from ..composites.integers import converted, product, wrapping_product
 from .lowering import Lowering, storage_of, stored
 
 _FUNCTIONS: dict[type[tosa.TosaOp], Function] = {
@@ -41,7 +41,7 @@ class LowerMul(Lowering[tosa.MulOp]):
         second = stored(build, op.input2)
         # Narrow operands require the shift 0, so there it need not be a constant.
         if op.can_shift and (shift := tosa.scalar_of(op.shift)):
-            return build.elementwise(Function.MUL, first, second, Output(Scale(1, shift)))
+            return product(build, first, second, shift)
         return wrapping_product(build, first, second)
 
 

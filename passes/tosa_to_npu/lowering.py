@@ -1,26 +1,23 @@
 """The frame around each TOSA lowering."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, TypeVar
+from typing import TypeVar
 
 from xdsl.ir import SSAValue
 
-from ...dialects.constraints import Constraint, Violation, violations
+from ...dialects.constraints import Violation, violations
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.remarks import set_remark
 from ...dialects.tensors import element_type_of, shape_of, tensor_type
 from ...dialects.tosa.base import static_shapes
-from ...dialects.tosa.ops import TosaOp, constant_of, constant_value, scalar_of
-from ...dialects.tosa.rules.support import INTEGER_TENSORS, is_candidate, tensor_types
-from ...dialects.tosa.rules.support import constants as constants
+from ...dialects.tosa.ops import TosaOp, constant_value
+from ...dialects.tosa.rules.support import is_candidate
 from ...dialects.tosa.types import type_name
-from ...hardware.arithmetic import Array
 from ...hardware.operations import Element
 from ..rewriting import Pattern
 
 OpT = TypeVar("OpT", bound=TosaOp)
-Rule = Constraint[Any]
 STORAGE = {
     "i1": Element.I8,
     "i4": Element.I8,
@@ -31,18 +28,6 @@ STORAGE = {
     "ui16": Element.U16,
 }
 """How the NPU holds each type. A boolean is 0 or 1."""
-
-
-types = tensor_types
-INTEGERS = INTEGER_TENSORS
-
-
-def constant(op: TosaOp, name: str) -> Array:
-    return constant_of(op.argument(name))
-
-
-def scalar(op: TosaOp, name: str) -> int:
-    return scalar_of(op.argument(name))
 
 
 def storage_of(value: SSAValue) -> Element:
@@ -65,10 +50,8 @@ class Lowering(Pattern[OpT]):
     docs/tosa-operators.md quotes each lowering's docstring.
     """
 
-    SUPPORT: ClassVar[tuple[Rule, ...]] = ()
-
     def unsupported(self, op: OpT) -> list[Violation]:
-        return violations(op, (static_shapes, *(self.SUPPORT or op.SUPPORT or (INTEGERS,))))
+        return violations(op, (static_shapes, *op.SUPPORT))
 
     @abstractmethod
     def lower(self, op: OpT, build: NpuBuilder, /) -> SSAValue:

@@ -7,7 +7,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
-from .lowering import INTEGERS, Lowering, constant, constants, scalar, stored
+from .lowering import Lowering, stored
 
 _INDEXED_AXIS = 1
 
@@ -43,7 +43,7 @@ class LowerTranspose(Lowering[tosa.TransposeOp]):
     ROOTS = (tosa.TransposeOp,)
 
     def lower(self, op: tosa.TransposeOp, build: NpuBuilder) -> SSAValue:
-        return build.transpose(stored(build, op.input), op.attr("perms"))
+        return build.transpose(stored(build, op.input), op.perms)
 
 
 class LowerReverse(Lowering[tosa.ReverseOp]):
@@ -52,17 +52,16 @@ class LowerReverse(Lowering[tosa.ReverseOp]):
     ROOTS = (tosa.ReverseOp,)
 
     def lower(self, op: tosa.ReverseOp, build: NpuBuilder) -> SSAValue:
-        return build.view(stored(build, op.input), Strided.dense(shape_of(op.input)).flipped(op.attr("axis")))
+        return build.view(stored(build, op.input), Strided.dense(shape_of(op.input)).flipped(op.axis))
 
 
 class LowerSlice(Lowering[tosa.SliceOp]):
     """A view with an offset."""
 
     ROOTS = (tosa.SliceOp,)
-    SUPPORT = (INTEGERS, constants("start"))
 
     def lower(self, op: tosa.SliceOp, build: NpuBuilder) -> SSAValue:
-        return build.crop(stored(build, op.input), constant(op, "start").tolist(), shape_of(op.result))
+        return build.crop(stored(build, op.input), tosa.constant_of(op.start).tolist(), shape_of(op.result))
 
 
 class LowerTile(Lowering[tosa.TileOp]):
@@ -80,18 +79,17 @@ class LowerConcat(Lowering[tosa.ConcatOp]):
     ROOTS = (tosa.ConcatOp,)
 
     def lower(self, op: tosa.ConcatOp, build: NpuBuilder) -> SSAValue:
-        return build.concatenate([stored(build, part) for part in op.operands], op.attr("axis"))
+        return build.concatenate([stored(build, part) for part in op.inputs], op.axis)
 
 
 class LowerPad(Lowering[tosa.PadOp]):
     """A window's padding where one follows, and otherwise an assembly."""
 
     ROOTS = (tosa.PadOp,)
-    SUPPORT = (INTEGERS, constants("padding", "pad_const"))
 
     def lower(self, op: tosa.PadOp, build: NpuBuilder) -> SSAValue:
-        before, after = constant(op, "padding").reshape(-1, 2).T.tolist()
-        return build.pad(stored(build, op.input), before, after, scalar(op, "pad_const"))
+        before, after = tosa.constant_of(op.padding).reshape(-1, 2).T.tolist()
+        return build.pad(stored(build, op.input), before, after, tosa.scalar_of(op.pad_const))
 
 
 class LowerGather(Lowering[tosa.GatherOp]):
@@ -100,7 +98,7 @@ class LowerGather(Lowering[tosa.GatherOp]):
     ROOTS = (tosa.GatherOp,)
 
     def lower(self, op: tosa.GatherOp, build: NpuBuilder) -> SSAValue:
-        return build.gather(stored(build, op.operand("values")), stored(build, op.operand("indices")), _INDEXED_AXIS)
+        return build.gather(stored(build, op.values), stored(build, op.indices), _INDEXED_AXIS)
 
 
 class LowerScatter(Lowering[tosa.ScatterOp]):
@@ -109,9 +107,9 @@ class LowerScatter(Lowering[tosa.ScatterOp]):
     ROOTS = (tosa.ScatterOp,)
 
     def lower(self, op: tosa.ScatterOp, build: NpuBuilder) -> SSAValue:
-        source = stored(build, op.operand("values_in"))
-        indices = stored(build, op.operand("indices"))
-        updates = stored(build, op.operand("input"))
+        source = stored(build, op.values_in)
+        indices = stored(build, op.indices)
+        updates = stored(build, op.updates)
         return build.scatter(source, indices, updates, _INDEXED_AXIS)
 
 

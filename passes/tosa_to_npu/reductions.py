@@ -14,7 +14,7 @@ class LowerReduceSum(Lowering[tosa.ReduceSumOp]):
     ROOTS = (tosa.ReduceSumOp,)
 
     def lower(self, op: tosa.ReduceSumOp, build: NpuBuilder) -> SSAValue:
-        return sum_along(build, stored(build, op.operands[0]), op.attr("axis"))
+        return sum_along(build, stored(build, op.input), op.axis)
 
 
 class LowerReduceExtreme(Lowering[tosa.ReduceOp]):
@@ -24,7 +24,7 @@ class LowerReduceExtreme(Lowering[tosa.ReduceOp]):
 
     def lower(self, op: tosa.ReduceOp, build: NpuBuilder) -> SSAValue:
         reduce = maximum_along if isinstance(op, tosa.ReduceMaxOp | tosa.ReduceAnyOp) else minimum_along
-        return reduce(build, stored(build, op.operands[0]), op.attr("axis"))
+        return reduce(build, stored(build, op.input), op.axis)
 
 
 LOWERINGS = (LowerReduceSum(), LowerReduceExtreme())

@@ -7,9 +7,9 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.rules.support import is_candidate
-from ...hardware.arithmetic import Array
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
+from ..composites.functions import segments_between
 from .lowering import Lowering, storage_of, stored
 
 _FRACTION_BITS = 7
@@ -35,12 +35,6 @@ def rescale_output(op: tosa.RescaleOp) -> tuple[Output, Element]:
     return output._replace(channels=Output.pack_channels(0, multipliers, shifts, len(shifts))), element
 
 
-def _segments(table: Array) -> tuple[Array, Array]:
-    """The base and the slope of each of a 16-bit table's 512 segments."""
-    points = table.astype(np.int64)
-    return points[:-1], np.diff(points)
-
-
 def _interpolating_table(op: tosa.RescaleOp, output: Output, element: Element) -> tosa.TableOp | None:
     """The 16-bit TABLE whose fraction bits this RESCALE only rounds away, as the hardware's table does."""
     table = op.input.owner
@@ -61,7 +55,7 @@ class LowerRescale(Lowering[tosa.RescaleOp]):
     def lower(self, op: tosa.RescaleOp, build: NpuBuilder) -> SSAValue:
         output, result = rescale_output(op)
         if table := _interpolating_table(op, output, result):
-            segments = np.stack(_segments(tosa.constant_of(table.table)), 1)
+            segments = segments_between(tosa.constant_of(table.table))
             return build.look_up(stored(build, table.input), segments)
         element, zero_point = _typed(op.input, op.input_zp, op.input_unsigned)
         source = build.bitcast(stored(build, op.input), shape_of(op.input), element)
@@ -98,7 +92,7 @@ class LowerTable(Lowering[tosa.TableOp]):
         table = tosa.constant_of(op.table)
         if not op.interpolates:
             return build.look_up(source, table)
-        bases, slopes = _segments(table)
+        bases, slopes = segments_between(table).T
         zeros = np.zeros_like(bases)
         one = 1 << _FRACTION_BITS
         slope = build.look_up(source, np.stack((slopes, zeros), 1))

@@ -9,7 +9,6 @@ from ...dialects.functions import is_returned
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
-from ...dialects.tosa.ops.sums import wide_users as wide_users
 from ...dialects.tosa.rules.support import is_candidate
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Element
@@ -19,10 +18,6 @@ from .lowering import Lowering, storage_of
 from .rescale import rescale_output
 
 OpT = TypeVar("OpT", bound=tosa.SumOp)
-
-
-def is_wide(op: tosa.SumOp) -> bool:
-    return op.is_wide
 
 
 class SumLowering(Lowering[OpT]):
