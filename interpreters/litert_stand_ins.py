@@ -34,7 +34,7 @@ def _constant(array: Array, quantisation: Quantisation | None) -> SSAValue:
 def _zero_bias(op: Conv2DOp) -> SSAValue:
     """LiteRT needs a bias, which TFLite Micro does not."""
     source, weights = map(optional_quantisation_of, (op.input, op.weights))
-    is_wide = dtype_of(op.input) == np.int16 and op.option("quantized_bias_type") != schema.TensorType.INT32
+    is_wide = dtype_of(op.input) == np.int16 and op.quantized_bias_type != schema.TensorType.INT32
     zeros = np.zeros(op.channels, np.float32 if source is None else np.int64 if is_wide else np.int32)
     if source is None or weights is None:
         return _constant(zeros, None)
@@ -84,7 +84,7 @@ def _layer_operands(op: WeightedOp) -> list[SSAValue]:
 def _parameters(op: tfl.OperatorOp) -> Operator:
     """TFLite Micro goes by the type of a convolution's bias, where LiteRT refuses an option that contradicts it."""
     options = op.parameters.options
-    if isinstance(op, Conv2DOp) and op.bias is not None and options and op.option("quantized_bias_type"):
+    if isinstance(op, Conv2DOp) and op.bias is not None and options and op.quantized_bias_type:
         return op.parameters._replace(options=options.with_fields(quantized_bias_type=0))
     return op.parameters
 

@@ -82,8 +82,8 @@ def run_lstm(op: OperatorOp, operands: Sequence[Array | None]) -> tuple[Array, A
         kept = _saturated(multiply_32(_sigmoid(forget) * cell, 2.0**-15))
         added = _saturated(multiply_32(_sigmoid(admit) * _tanh(candidate, -12), 2.0**-30 / cell_scale))
         cell = _saturated(kept + added)
-        if op.option("cell_clip") > 0:
-            bound = int(min(float(np.float32(op.option("cell_clip"))) / cell_scale, 32767))
+        if op.cell_clip > 0:
+            bound = int(min(float(np.float32(op.cell_clip)) / cell_scale, 32767))
             cell = np.clip(cell, -bound, bound)
         product = _sigmoid(emit) * _tanh(cell, round(math.log2(cell_scale)))
         hidden = np.clip(multiply_32(product, 2.0**-30 / state.scale) + state.zero_point, limits.min, limits.max)

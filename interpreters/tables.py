@@ -12,7 +12,7 @@ from ..hardware.arithmetic import Array
 def evaluate(op: LookUpOp | RescaleOp, stored: Array) -> Array:
     values = stored.astype(np.int64)
     if isinstance(op, LookUpOp):
-        return np.asarray(required_constant(op.operands[1])[values - element_of(op.input).min])
+        return np.asarray(required_constant(op.table)[values - element_of(op.input).min])
     multiplier, shift = op.scale
     element = element_of(op.result)
     scaled = (values * multiplier + (1 << shift - 1)) >> shift

@@ -78,10 +78,10 @@ class OperatorRunner:
         if isinstance(op, SquaredDifferenceOp) and tflite_micro.has_int16_squared_difference(op):
             return [tflite_micro.squared_difference(op, operands)], {}
         if isinstance(op, SoftmaxOp) and operands[0] is not None and operands[0].itemsize == 1 and operands[0].ndim:
-            return [self._softmax(operands[0])], {}
+            return [self._softmax(operands[0], op.beta)], {}
         return self._invoke(operands)
 
-    def _softmax(self, logits: Array) -> Array:
+    def _softmax(self, logits: Array, beta: float) -> Array:
         """LiteRT's kernel aborts on a row whose exponentials add up to 512. Such a row gets its true shares."""
         source, target = map(optional_quantisation_of, (self._op.input, self._op.result))
         if (
@@ -92,13 +92,13 @@ class OperatorRunner:
         ):
             (result,), _ = self._invoke([logits])
             return result
-        powers = np.exp((logits - logits.max(-1, keepdims=True).astype(float)) * source.scale * self._op.option("beta"))
+        powers = np.exp((logits - logits.max(-1, keepdims=True).astype(float)) * source.scale * beta)
         totals: Array = powers.sum(-1, keepdims=True)
         limits = np.iinfo(logits.dtype)
         is_flat = np.greater(totals, _SOFTMAX_SUM_LIMIT - 0.01)
         peaked = np.where(np.equal(range(logits.shape[-1]), 0), limits.max, limits.min).astype(logits.dtype)
         shares = np.floor(powers / totals / target.scale + 0.5) + target.zero_point
-        steepest = 1 + (logits.shape[-1] - 1) * np.exp(-255 * source.scale * self._op.option("beta"))
+        steepest = 1 + (logits.shape[-1] - 1) * np.exp(-255 * source.scale * beta)
         if is_flat.all() or steepest > _SOFTMAX_SUM_LIMIT - 0.01:
             return shares.astype(dtype_of(self._op.result))
         (result,), _ = self._invoke([np.where(is_flat, peaked, logits)])

@@ -11,20 +11,21 @@ from ..dialects import tfl
 from ..dialects.constraints import mismatch, place_of
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import dtype_of, shape_of
+from ..dialects.tfl.builtins import Builtin
 from ..dialects.tfl.tables import Table
 from ..hardware.arithmetic import Array
 from ..hardware.errors import NpuError
 
 MAX_CALLS = 20_000
 MAX_DEPTH = 32
-OPTIONS = {
-    "CALL_ONCE": "CallOnceOptions",
-    "IF": "IfOptions",
-    "WHILE": "WhileOptions",
-    "STABLEHLO_COMPOSITE": "StableHLOCompositeOptions",
-    "VAR_HANDLE": "VarHandleOptions",
-    "READ_VARIABLE": "ReadVariableOptions",
-    "ASSIGN_VARIABLE": "AssignVariableOptions",
+OPTIONS: dict[str, str] = {
+    Builtin.CALL_ONCE: "CallOnceOptions",
+    Builtin.IF: "IfOptions",
+    Builtin.WHILE: "WhileOptions",
+    Builtin.STABLEHLO_COMPOSITE: "StableHLOCompositeOptions",
+    Builtin.VAR_HANDLE: "VarHandleOptions",
+    Builtin.READ_VARIABLE: "ReadVariableOptions",
+    Builtin.ASSIGN_VARIABLE: "AssignVariableOptions",
 }
 """The operators that `ControlState` runs, with their options."""
 
@@ -69,24 +70,24 @@ class ControlState:
 
     def _results(self, op: tfl.OperatorOp, operands: list[Array]) -> list[Array]:
         match op.code:
-            case "IF":
+            case Builtin.IF:
                 branch = "then" if _single(op, "condition", operands[:1]) else "else"
                 return self._call(op, f"{branch}_subgraph_index", operands[1:])
-            case "WHILE":
+            case Builtin.WHILE:
                 while _single(op, "condition", self._call(op, "cond_subgraph_index", operands)):
                     operands = self._call(op, "body_subgraph_index", operands)
                 return operands
-            case "STABLEHLO_COMPOSITE":
+            case Builtin.STABLEHLO_COMPOSITE:
                 return self._call(op, "decomposition_subgraph_index", operands)
-            case "CALL_ONCE":
+            case Builtin.CALL_ONCE:
                 if (index := _option(op, "init_subgraph_index")) not in self._initialised:
                     self._call(op, "init_subgraph_index", [])
                     self._initialised.add(index)
                 return []
-            case "VAR_HANDLE":
+            case Builtin.VAR_HANDLE:
                 name = (_option(op, "container") or "", _option(op, "shared_name") or "")
                 return [np.array(self._handles.setdefault(name, len(self._handles)), np.int32)]
-            case "READ_VARIABLE":
+            case Builtin.READ_VARIABLE:
                 stored = self._resources.get(_single(op, "handle", operands))
                 return [initial_state(result) for result in op.results] if stored is None else [stored]
             case _:
@@ -99,8 +100,8 @@ class ControlState:
             raise NpuError(f"{place_of(op)}: it names subgraph {index}, and there are only {len(self._functions)}")
         if fault := mismatch("an argument count of", len(self._functions[index].args), len(arguments)):
             raise NpuError(f"{place_of(op)}: subgraph {index}: {fault}")
-        self._calls = self._calls + 1
-        self._depth = self._depth + 1
+        self._calls += 1
+        self._depth += 1
         if self._depth > MAX_DEPTH:
             raise NpuError(f"{place_of(op)}: subgraphs nest more than {MAX_DEPTH} deep")
         if self._calls > MAX_CALLS:

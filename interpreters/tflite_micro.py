@@ -15,7 +15,7 @@ from ..dialects.quant import optional_quantisation_of, quantisation_of
 from ..dialects.scale_product import scale_product_of
 from ..dialects.tensors import dtype_of, shape_of
 from ..dialects.tfl.elementwise import SquaredDifferenceOp
-from ..dialects.tfl.rules import ACTIVATION_RANGES, activation_of
+from ..dialects.tfl.rules import ACTIVATION_RANGES
 from ..dialects.tfl.tables import schema
 from ..dialects.tfl.weights import is_int4, weight_values
 from ..dialects.tfl.windows import FullyConnectedOp
@@ -72,11 +72,11 @@ def has_integer_fully_connected(op: FullyConnectedOp) -> bool:
     """Whether the operator is one of the integer forms that TFLite Micro runs, or at 16 bits would with i8 weights."""
     if not all(map(_has_usable_scales, (op.input, op.weights, op.result))) or op.scales_in_floating_point:
         return False
-    if activation_of(op) not in (ACTIVATION_RANGES if quantisation_of(op.result).scale else ("NONE",)):
+    if op.activation not in (ACTIVATION_RANGES if quantisation_of(op.result).scale else ("NONE",)):
         return False
     has_weights = weight_values(op.weights) is not None if is_int4(op.weights) else dtype_of(op.weights) == np.int8
     types = [str(dtype_of(tensor)) for tensor in (op.input, op.result)]
-    return has_weights and types in (["int8"] * 2, ["int16"] * 2) and not op.option("weights_format")
+    return has_weights and types in (["int8"] * 2, ["int16"] * 2) and not op.format_of_weights
 
 
 def fully_connected(op: FullyConnectedOp, operands: Sequence[Array | None]) -> Array:
@@ -90,9 +90,7 @@ def fully_connected(op: FullyConnectedOp, operands: Sequence[Array | None]) -> A
     totals = rows @ (weights.astype(np.int64) - kernel.zero_point).T
     if bias is not None:
         totals += bias.ravel()
-    has_narrow_bias = (
-        op.option("quantized_bias_type") == schema.TensorType.INT32 if bias is None else bias.itemsize == 4
-    )
+    has_narrow_bias = op.quantized_bias_type == schema.TensorType.INT32 if bias is None else bias.itemsize == 4
     is_wide = values.dtype == np.int16 and not has_narrow_bias
     multiply = multiply_64 if is_wide else multiply_32
     if len(kernel.scales) == 1:
@@ -102,7 +100,7 @@ def fully_connected(op: FullyConnectedOp, operands: Sequence[Array | None]) -> A
         totals = np.stack([multiply(column, factor) for column, factor in zip(totals.T, factors, strict=True)], 1)
     limits = np.iinfo(values.dtype)
     bounds = [limits.min, limits.max]
-    for side, real in enumerate(ACTIVATION_RANGES[activation_of(op)]):
+    for side, real in enumerate(ACTIVATION_RANGES[op.activation]):
         if real is not None:
             with np.errstate(over="ignore"):
                 steps = float(np.float32(real) / target.scales[0])

@@ -2,13 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Generic, TypeVar, cast
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, PatternRewriterListener, PatternRewriteWalker, RewritePattern
 from xdsl.transforms.dead_code_elimination import is_trivially_dead
 
+from ..dialects.folding import RootedPattern
 from ..dialects.npu.builder import NpuBuilder
 from ..hardware.errors import NpuError
 from .growth import GrowthLimit, TooLargeError
@@ -16,10 +17,8 @@ from .growth import GrowthLimit, TooLargeError
 OpT = TypeVar("OpT", bound=Operation)
 
 
-class Pattern(RewritePattern, Generic[OpT]):
+class Pattern(RootedPattern, Generic[OpT]):
     """A rewrite of an op of one of the classes `ROOTS`."""
-
-    ROOTS: ClassVar[tuple[type[Operation], ...]]
 
     @abstractmethod
     def rewrite(self, op: OpT, build: NpuBuilder, /) -> SSAValue | Sequence[SSAValue] | None:
@@ -39,9 +38,9 @@ class _Refusal(BaseException):
 class _FirstMatch(RewritePattern):
     """Erases a dead op, or tries the patterns for its class in order."""
 
-    def __init__(self, patterns: Sequence[Pattern[Any]]) -> None:
+    def __init__(self, patterns: Sequence[RootedPattern]) -> None:
         self._patterns = patterns
-        self._by_class: dict[type[Operation], list[Pattern[Any]]] = {}
+        self._by_class: dict[type[Operation], list[RootedPattern]] = {}
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
         if op.results and is_trivially_dead(op):
@@ -67,7 +66,7 @@ def erase_dead_ops(module: ModuleOp) -> None:
             op.parent.erase_op(op)
 
 
-def apply_patterns(module: ModuleOp, patterns: Sequence[Pattern[Any]], repeat: bool = True) -> None:
+def apply_patterns(module: ModuleOp, patterns: Sequence[RootedPattern], repeat: bool = True) -> None:
     """Rewrite until nothing matches; or without `repeat`, each op once, in order."""
     listener = PatternRewriterListener(operation_insertion_handler=[GrowthLimit(module)])
     try:

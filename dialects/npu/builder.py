@@ -42,24 +42,20 @@ class NpuBuilder:
     def insert(
         self, op_type: type[RecordOp[Any]], record: Any, operands: Sequence[SSAValue], type: Attribute
     ) -> SSAValue:
-        op = op_type.build(record, operands, [type])
+        return self._insert(op_type.build(record, operands, [type]))
+
+    def _insert(self, op: Operation) -> SSAValue:
         op.location = self._location
         return self._builder.insert(op).results[0]
 
     def constant(self, value: Array | Sequence[int] | int, element: Element) -> SSAValue:
-        array = np.asarray(value).astype(element.dtype)
-        return self.insert(ops.ConstantOp, ops.Constant(Packed.of(array)), (), tensor_type(array.shape, element))
+        return self._insert(ops.ConstantOp.of(value, element))
 
     # Data movement
 
     def view(self, source: SSAValue, strided: Strided) -> SSAValue:
-        if strided.shape == shape_of(source) and strided.is_contiguous:
-            return source
-        if (array := ops.constant_value(source)) is not None and strided.size <= array.size:
-            return self.constant(array.ravel()[strided.indices()], element_of(source))
-        if isinstance(source.owner, ops.ViewOp) and (merged := source.owner.parameters.then(strided)):
-            return self.view(source.owner.input, merged)
-        return self.insert(ops.ViewOp, strided, [source], tensor_type(strided.shape, element_of(source)))
+        view = ops.simplest_view(source, strided)
+        return self._insert(view) if isinstance(view, Operation) else view
 
     def reshape(self, source: SSAValue, shape: Sequence[int]) -> SSAValue:
         """One extent may be -1."""

@@ -1,8 +1,8 @@
 """The ops of the npu dialect. They have the hardware's arithmetic, any size, and no addresses."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from xdsl.dialects.builtin import IntegerType, TensorType
@@ -19,6 +19,7 @@ from ...hardware.output import PLAIN, Output
 from ...hardware.packed import Packed
 from ..constraints import constraint, mismatch, outside
 from ..effects import HoldsState, ReadsOperands, is_variable
+from ..folding import FoldsConstants, FoldsToOperand, RootedPattern
 from ..records import RecordAttr
 from ..tensors import (
     broadcast_shape,
@@ -33,8 +34,8 @@ from ..tensors import (
     size_of,
     tensor_type,
 )
-from .definition import FoldsToOperand, npu_op_definition
 from .definition import NpuOp as NpuOp
+from .definition import npu_op_definition
 from .strided import Strided
 
 RecordT = TypeVar("RecordT", bound=tuple[Any, ...])
@@ -463,6 +464,11 @@ class ConstantOp(NpuOp[Constant]):
     CONSTRAINTS = (integer_tensors, constant_type)
     traits = traits_def(Pure())
 
+    @classmethod
+    def of(cls, values: Array | Sequence[int] | int, element: Element) -> Self:
+        array = np.asarray(values).astype(element.dtype)
+        return cls.build(Constant(Packed.of(array)), (), [tensor_type(array.shape, element)])
+
 
 def constant_value(value: SSAValue) -> Array | None:
     return value.owner.parameters.value.array if isinstance(value.owner, ConstantOp) else None
@@ -486,22 +492,10 @@ def view_bounds(op: "ViewOp") -> str | None:
     return _strided_fault(op.parameters, op.result, op.input)
 
 
-class ComposeViews(RewritePattern):
-    """A view of a view is one view, where strides can say it."""
-
-    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        if not isinstance(op, ViewOp) or not isinstance(inner := op.source.owner, ViewOp):
-            return
-        if composed := inner.parameters.then(op.parameters):
-            view = ViewOp.build(composed, [inner.source], op.result_types)
-            view.location = op.location
-            rewriter.replace(op, view)
-
-
 class ViewCanonicalisation(HasCanonicalizationPatternsTrait):
     @classmethod
     def get_canonicalization_patterns(cls) -> tuple[RewritePattern, ...]:
-        return (ComposeViews(),)
+        return (MergeViews(),)
 
 
 @npu_op_definition
@@ -514,10 +508,38 @@ class ViewOp(NpuOp[Strided]):
     record = prop_def(StridedAttr, prop_name="parameters")
     RECORD = StridedAttr
     CONSTRAINTS = (integer_tensors, view_bounds)
-    traits = traits_def(ReadsOperands(), FoldsToOperand(), ViewCanonicalisation())
+    traits = traits_def(ReadsOperands(), FoldsConstants(), ViewCanonicalisation())
 
-    def unchanged_operand(self) -> SSAValue | None:
-        return self.source if self.res.type == self.source.type and self.parameters.is_contiguous else None
+
+def simplest_view(source: SSAValue, strided: Strided) -> SSAValue | Operation:
+    """A value that already is this view, or else a detached op. Views of views and of constants fold."""
+    if strided.shape == shape_of(source) and strided.is_contiguous:
+        return source
+    if (array := constant_value(source)) is not None and strided.size <= array.size:
+        return ConstantOp.of(array.ravel()[strided.indices()], element_of(source))
+    if isinstance(inner := source.owner, ViewOp) and (merged := inner.parameters.then(strided)):
+        return simplest_view(inner.source, merged)
+    return ViewOp.build(strided, [source], [tensor_type(strided.shape, element_of(source))])
+
+
+class MergeViews(RootedPattern):
+    """A view of a view is one view where strides allow, and a view that changes nothing goes."""
+
+    ROOTS = (ViewOp,)
+
+    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        if not isinstance(op, ViewOp):
+            return
+        inner = op.source.owner
+        is_identity = op.res.type == op.source.type and op.parameters.is_contiguous
+        merges = isinstance(inner, ViewOp) and inner.parameters.then(op.parameters) is not None
+        if not (is_identity or merges):
+            return
+        view = simplest_view(op.source, op.parameters)
+        if isinstance(view, Operation):
+            view.location = op.location
+            view = rewriter.insert(view).results[0]
+        rewriter.replace(op, [], [view])
 
 
 class Assembly(NamedTuple):
@@ -589,7 +611,7 @@ class PadOp(NpuOp[Padding]):
     record = prop_def(PaddingAttr, prop_name="parameters")
     RECORD = PaddingAttr
     CONSTRAINTS = (integer_tensors, padded_shape)
-    traits = traits_def(ReadsOperands(), FoldsToOperand())
+    traits = traits_def(ReadsOperands(), FoldsConstants(), FoldsToOperand())
 
     def unchanged_operand(self) -> SSAValue | None:
         return self.source if self.res.type == self.source.type else None
@@ -611,7 +633,7 @@ class BitcastOp(NpuOp[tuple[()]]):
     source = operand_def(TensorType)
     res = result_def(TensorType)
     CONSTRAINTS = (same_bytes,)
-    traits = traits_def(ReadsOperands(), FoldsToOperand())
+    traits = traits_def(ReadsOperands(), FoldsConstants(), FoldsToOperand())
 
     def unchanged_operand(self) -> SSAValue | None:
         """A bitcast of a bitcast may lead back to where it began."""

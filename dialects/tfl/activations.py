@@ -11,10 +11,11 @@ from ..quant import quantisation_of
 from ..tensors import element_of
 from . import rules
 from .accessors import Option
-from .base import OperatorOp, ShapeKeepingOp
+from .base import OperatorOp, ShapeKeepingOp, operator_traits
 from .elementwise import exponent_of, requantise_range, scale_ratio
 from .rules import I8, I16, I32, U8
 from .sampled import knots, real_levels, rounded, single, single_scale
+from .traits import Pointwise
 
 CURVE_UNITS = 0x3000
 """The steps in 1.0 at the input of the i16 TANH and LOGISTIC."""
@@ -30,6 +31,7 @@ class ClampOp(UnaryOp):
 
     RANGE: ClassVar[tuple[float, float | None]]
     SUPPORT = (*rules.feature_map_support(), *_RESCALING)
+    traits = operator_traits(Pointwise(is_portable=True))
 
 
 class ReluOp(ClampOp):
@@ -75,6 +77,7 @@ class LeakyReluOp(UnaryOp):
     alpha = Option[float]()
     OPTIONS = "LeakyReluOptions"
     SUPPORT = (*rules.feature_map_support(), *_RESCALING, alpha_range)
+    traits = operator_traits(Pointwise(is_portable=True))
 
 
 class AbsOp(UnaryOp):
@@ -82,6 +85,7 @@ class AbsOp(UnaryOp):
 
     name = "tfl.abs"
     SUPPORT = (*rules.feature_map_support(I8, I16), *_RESCALING)
+    traits = operator_traits(Pointwise(is_portable=True))
 
 
 class NegOp(UnaryOp):
@@ -89,6 +93,7 @@ class NegOp(UnaryOp):
 
     name = "tfl.neg"
     SUPPORT = (rules.types(I8, I16, I32), rules.not_empty)
+    traits = operator_traits(Pointwise(is_portable=True))
 
 
 @constraint("The input scale is at least 2^-20 and below 2^20, and at least 1/256 and below 128 of the output scale.")
@@ -107,6 +112,7 @@ class HardSwishOp(UnaryOp):
 
     name = "tfl.hard_swish"
     SUPPORT = (*rules.feature_map_support(I8, U8), hard_swish_scales)
+    traits = operator_traits(Pointwise())
 
 
 @constraint("No 8-bit input gives 2^30 output steps or more. An i16 table changes by at most 32767 in a segment.")
@@ -124,6 +130,7 @@ class SampledOp(UnaryOp):
     """A real function that the reference kernel turns into a table."""
 
     SUPPORT = (*rules.feature_map_support(I8, I16), rules.symmetric_int16, table_range)
+    traits = operator_traits(Pointwise())
 
     def function(self, values: Array) -> Array:
         raise NotImplementedError
@@ -217,6 +224,7 @@ class SqrtOp(ProbedOp):
 
     name = "tfl.sqrt"
     LOWEST_INPUT = 0
+    traits = operator_traits(Pointwise(is_portable=True))
 
     def function(self, values: Array) -> Array:
         return np.sqrt(np.maximum(values, 0))

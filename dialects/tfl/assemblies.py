@@ -7,15 +7,17 @@ from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import Array
 from ..constraints import constraint, mismatch, outside
+from ..folding import FoldsToOperand
 from ..npu.strided import Strided
 from ..quant import optional_quantisation_of
 from ..tensors import MAX_TENSOR_BYTES, Dims, dtype_of, format_shape, optional_element_of, shape_of, size_of
 from . import rules
 from .accessors import Operand, OperandList, Option, OptionalOperand
-from .base import FusedOp, constant_value, integers_in, required_constant, why_not_constant
+from .base import FusedOp, constant_value, integers_in, operator_traits, required_constant, why_not_constant
 from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
 from .rules import I8, I32, U8
+from .traits import Rearranges, SizedByOperand
 
 MAX_CONCATENATION_RATIO = 1 << 22
 
@@ -31,6 +33,7 @@ class JoinOp(ShapedOp):
 
     parts = OperandList(0)
     stated_axis = Option[int]("axis")
+    traits = operator_traits(Rearranges())
 
     @property
     def sources(self) -> tuple[SSAValue, ...]:
@@ -55,6 +58,12 @@ class JoinOp(ShapedOp):
                 parts = f"{format_shape(shape_of(self.input))} and {format_shape(shape_of(part))}"
                 require(f"two parts are {parts}, which cannot be joined along axis {axis}")
         return [replaced(shapes[0], axis, sum(shape[axis] for shape in shapes))]
+
+    def fold(self) -> list[Array] | None:
+        if self.unsupported() or any(map(self.is_rescaled, self.parts)):
+            return None
+        parts = zip(self.parts, self.part_shapes(), strict=True)
+        return [np.concatenate([required_constant(part).reshape(shape) for part, shape in parts], self.axis)]
 
 
 @constraint("A concatenation has no fused activation, which neither LiteRT nor TFLite Micro runs.")
@@ -92,6 +101,7 @@ class ConcatenationOp(JoinOp, FusedOp):
         ),
     )
     SUPPORT = (*copy_support(None), no_activation, part_quantisation)
+    traits = operator_traits(Rearranges(), FoldsToOperand())
 
     @property
     def axis(self) -> int:
@@ -102,6 +112,9 @@ class ConcatenationOp(JoinOp, FusedOp):
 
     def is_rescaled(self, part: SSAValue) -> bool:
         return optional_element_of(part) is U8 and scale_and_zero_point(part) != scale_and_zero_point(self.result)
+
+    def changes_nothing(self) -> bool:
+        return len(self.parts) == 1 and self.activation == "NONE"
 
 
 class PackOp(JoinOp):
@@ -147,6 +160,7 @@ def padding_value(op: "PadOp | SpaceToBatchOp") -> str | None:
 class _PaddingOp(ShapedOp):
     paddings = Operand(1)
     CONSTRAINTS = (shape_rule("PadShapes", "Each axis has two paddings, not negative, which the result grows by."),)
+    traits = operator_traits(FoldsToOperand())
 
     def margins(self) -> tuple[list[int], list[int]]:
         return _margins(self.paddings, "paddings", len(shape_of(self.input)))
@@ -203,6 +217,7 @@ class TileOp(ShapedOp):
     multiples = Operand(1)
     CONSTRAINTS = (shape_rule("TileShapes", "Each axis has a multiple, and the result is that many times as long."),)
     SUPPORT = copy_support()
+    traits = operator_traits(SizedByOperand(), FoldsToOperand())
 
     def derive_shapes(self) -> list[Dims]:
         shape = shape_of(self.input)
@@ -317,6 +332,7 @@ class GatherOp(ShapedOp):
         shape_rule("GatherShapes", "The indices' shape, after the batch axes that both share, replaces the axis."),
     )
     SUPPORT = (*copy_support(), gather_indices)
+    traits = operator_traits(Rearranges())
 
     def _axes(self) -> tuple[int, int]:
         """How many batch axes there are, and the axis that is indexed."""

@@ -1,10 +1,10 @@
 """What all TFLite operators share, and the ops that stand for tensors that no operator makes."""
 
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 from xdsl.dialects.builtin import NoneType
-from xdsl.ir import SSAValue
+from xdsl.ir import Attribute, OpTrait, OpTraits, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import Pure
 
@@ -12,13 +12,27 @@ from ...hardware.arithmetic import Array
 from ...hardware.packed import Packed
 from ..constraints import Constraint, ConstraintError, Violation, constraint, enforce, mismatch, violations
 from ..effects import HoldsState
+from ..folding import FoldsConstants
+from ..quant import optional_quantisation_of
 from ..records import MANY, RecordAttr, RecordOp, signature
-from ..tensors import Dims, bytes_of, dtype_of, element_type_of, is_tensor, shape_of
+from ..tensors import (
+    Dims,
+    bytes_of,
+    dtype_of,
+    element_type_of,
+    is_tensor,
+    scalar_type,
+    shape_of,
+    storage_dtype,
+    tensor_type,
+)
 from .accessors import EnumOption, Operand, OperandList, OptionalOperand, Positional
 from .effects import OperatorEffects
 from .model import label_of
 from .open_shapes import NoShapeRuleError, NotConstantError, open_axes, require
 from .tables import Table
+
+TraitT = TypeVar("TraitT", bound=OpTrait)
 
 
 class Operator(NamedTuple):
@@ -38,7 +52,22 @@ class Operator(NamedTuple):
 
 
 class OperatorAttr(RecordAttr[Operator]):
+    """As with a location, the position is no part of what an op computes. So `cse` overlooks it."""
+
     name = "tfl.operator"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, OperatorAttr) and self._without_position() == other._without_position()
+
+    def __hash__(self) -> int:
+        return hash(self._without_position())
+
+    def _without_position(self) -> Operator:
+        return self.data._replace(position=None)
+
+
+def operator_traits(*own: OpTrait) -> OpTraits:
+    return traits_def(OperatorEffects(), FoldsConstants(), *own)
 
 
 @constraint("An operator's results, and the operands that it cannot do without, are tensors.", blocking=True)
@@ -68,7 +97,7 @@ class OperatorOp(RecordOp[Operator]):
     """Operands within the least count that may still be absent."""
     OPTIONS: ClassVar[str | None] = None
     SUPPORT: ClassVar[tuple[Constraint[Any], ...]] = ()
-    traits = traits_def(OperatorEffects())
+    traits = operator_traits()
 
     def __init_subclass__(cls) -> None:
         """The count of operands follows from their accessors, unless the class states it."""
@@ -118,6 +147,18 @@ class OperatorOp(RecordOp[Operator]):
         Raises InconsistentError if the operands do not fit, or NotConstantError if they do not settle the shapes.
         """
         raise NoShapeRuleError("there is no rule for the shapes of its results")
+
+    def trait(self, kind: type[TraitT]) -> TraitT | None:
+        """As `get_trait`, which cannot see those that a generic op has by its code."""
+        return self.get_trait(kind)
+
+    def sizes_when_running(self, result: SSAValue) -> bool:
+        """Whether only the kernel knows a result's shape, even if the tensor has no signature that says so."""
+        return False
+
+    def fold(self) -> list[Array] | None:
+        """The results for constant operands, where NumPy gives them. None leaves it to the reference kernel."""
+        return None
 
     def describe(self) -> str:
         if not isinstance(self.properties.get("parameters"), OperatorAttr) or self.parameters.position is None:
@@ -189,6 +230,12 @@ class ConstantOp(RecordOp[Constant]):
     CONSTRAINTS = (buffer_size,)
     traits = traits_def(Pure())
 
+    @classmethod
+    def of(cls, array: Array, element: Attribute | None = None) -> Self:
+        element = element or scalar_type(array.dtype)
+        data = Packed.of(np.asarray(array).astype(storage_dtype(element)))
+        return cls.build(Constant(data), (), [tensor_type(array.shape, element)])
+
 
 def constant_value(value: SSAValue | None) -> Array | None:
     """The elements of a dense constant."""
@@ -216,6 +263,11 @@ def integers_in(operand: SSAValue | None, what: str, count: int | None = None) -
     require(None if array.dtype.kind in "iu" else f"the {what} operand holds {array.dtype}, not integers")
     require(None if count is None else mismatch(f"the {what} operand to have a size of", count, array.size))
     return array.ravel().tolist()
+
+
+def is_plain_integer(value: SSAValue) -> bool:
+    dtype = dtype_of(value)
+    return dtype is not None and dtype.kind in "iu" and optional_quantisation_of(value) is None
 
 
 def type_name(value: SSAValue) -> str:

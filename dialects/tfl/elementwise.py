@@ -1,17 +1,21 @@
 """Arithmetic on two tensors, and requantisation."""
 
 import math
+from typing import ClassVar
 
+import numpy as np
 from xdsl.ir import SSAValue
 
+from ...hardware.arithmetic import Array
 from ..constraints import constraint
 from ..quant import optional_quantisation_of, quantisation_of
-from ..tensors import Dims, broadcast_shape, element_of, format_shape, optional_element_of, shape_of
+from ..tensors import Dims, broadcast_shape, dtype_of, element_of, format_shape, optional_element_of, shape_of
 from . import rules
 from .accessors import Operand, Option
-from .base import FusedOp, OperatorOp, ShapeKeepingOp
+from .base import FusedOp, OperatorOp, ShapeKeepingOp, is_plain_integer, operator_traits, required_constant
 from .open_shapes import common_shape
 from .rules import I8, I16, I32, U8
+from .traits import Pointwise
 
 
 @constraint("The operands broadcast to the result's shape.")
@@ -29,6 +33,7 @@ class BinaryOp(OperatorOp):
     lhs = Operand(0)
     rhs = Operand(1)
     CONSTRAINTS = (broadcast,)
+    traits = operator_traits(Pointwise(operands=2, is_portable=True))
 
     def derive_shapes(self) -> list[Dims]:
         return [common_shape(shape_of(self.lhs), shape_of(self.rhs))]
@@ -88,7 +93,20 @@ def _arithmetic_support(quantised: rules.Rule) -> tuple[rules.Rule, ...]:
 _QUANTISED_TERMS = rules.loosely_quantised(_BOTH, is_constant=lambda _: False)
 
 
-class SumOp(BinaryOp, FusedOp):
+class ArithmeticOp(BinaryOp, FusedOp):
+    """A function of two operands that ends in an activation."""
+
+    FUNCTION: ClassVar[np.ufunc]
+
+    def fold(self) -> list[Array] | None:
+        """Shapes are computed in plain i32, which wraps."""
+        is_int32 = all(is_plain_integer(value) and dtype_of(value) == np.int32 for value in (*self.inputs, self.result))
+        if not is_int32 or self.activation != "NONE":
+            return None
+        return [self.FUNCTION(required_constant(self.lhs), required_constant(self.rhs))]
+
+
+class SumOp(ArithmeticOp):
     """A sum or a difference."""
 
     pot_scale_int16 = Option[bool]()
@@ -109,6 +127,7 @@ class AddOp(SumOp):
 
     name = "tfl.add"
     OPTIONS = "AddOptions"
+    FUNCTION = np.add
 
 
 class SubOp(SumOp):
@@ -116,13 +135,15 @@ class SubOp(SumOp):
 
     name = "tfl.sub"
     OPTIONS = "SubOptions"
+    FUNCTION = np.subtract
 
 
-class MulOp(BinaryOp, FusedOp):
+class MulOp(ArithmeticOp):
     """`lhs * rhs`."""
 
     name = "tfl.mul"
     OPTIONS = "MulOptions"
+    FUNCTION = np.multiply
     SUPPORT = (
         *_arithmetic_support(rules.loosely_quantised(_BOTH)),
         rules.unless_32_bits(rules.activation_scale),

@@ -1,39 +1,18 @@
 """The op for every operator that we do not model, and the shape rules of the common ones."""
 
+from xdsl.ir import SSAValue
+
 from ..constraints import constraint
 from ..records import MANY
 from ..tensors import Dims, is_tensor, optional_element_of, shape_of, size_of
-from .base import OperatorOp, constant_value
+from .base import OperatorOp, TraitT, constant_value
+from .builtins import GENERIC_TRAITS, Builtin
 from .detection import detection_shapes
+from .modelled import MODELLED_OPS
 from .open_shapes import NotConstantError, common_shape
 from .reductions import reduced_shape
 from .rules import I8, U8, type_name
-
-_LIKE_INPUT = frozenset(
-    (
-        *(
-            "DEQUANTIZE",
-            "FAKE_QUANT",
-            "DENSIFY",
-            "LOCAL_RESPONSE_NORMALIZATION",
-            "CEIL",
-            "FLOOR",
-            "ROUND",
-            "SIN",
-            "COS",
-        ),
-        *("SIGN", "SQUARE", "LOGICAL_NOT", "ZEROS_LIKE", "CUMSUM", "REVERSE_SEQUENCE", "REAL", "IMAG", "COMPLEX_ABS"),
-        "DYNAMIC_UPDATE_SLICE",
-    )
-)
-_BROADCASTING = frozenset(
-    (
-        *("DIV", "POW", "FLOOR_DIV", "FLOOR_MOD", "ATAN2", "ADD_N", "SELECT_V2", "BITWISE_XOR", "RIGHT_SHIFT"),
-        *("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL", "LOGICAL_AND", "LOGICAL_OR"),
-    )
-)
-_REDUCING = frozenset(("REDUCE_PROD", "REDUCE_ANY", "REDUCE_ALL"))
-SIZED_BY_DATA = frozenset(("WHERE", "UNIQUE"))
+from .traits import Broadcasts, KeepsShape, Reduces, ShapeRule, SizedByData
 
 
 @constraint(
@@ -43,7 +22,7 @@ SIZED_BY_DATA = frozenset(("WHERE", "UNIQUE"))
 )
 def float_table(op: OperatorOp) -> str | None:
     """`tfl-tabulate-floats` has taken those that hold."""
-    if op.code != "DEQUANTIZE" or not op.inputs or not is_tensor(op.inputs[0]):
+    if op.code != Builtin.DEQUANTIZE or not op.inputs or not is_tensor(op.inputs[0]):
         return None
     source = op.inputs[0]
     if optional_element_of(source) not in (I8, U8):
@@ -55,7 +34,7 @@ def float_table(op: OperatorOp) -> str | None:
 
 @constraint("The NPU takes the operators in docs/operators.md.", blocking=True)
 def known_operator(op: OperatorOp) -> str | None:
-    if op.code in ("SELECT", "SELECT_V2"):
+    if op.code in MODELLED_OPS and op.trait(Broadcasts):
         return f"this {op.code} is stored as tfl.generic, which has no lowering"
     return f"{op.title} has no lowering"
 
@@ -81,19 +60,29 @@ class GenericOp(OperatorOp):
     def code(self) -> str:
         return self.parameters.code or "CUSTOM"
 
+    def trait(self, kind: type[TraitT]) -> TraitT | None:
+        """A builtin that has an op keeps that op's traits here."""
+        code = self.code
+        for trait in GENERIC_TRAITS.get(code, ()):
+            if isinstance(trait, kind):
+                return trait
+        return MODELLED_OPS[code].get_trait(kind) if code in MODELLED_OPS else None
+
+    def sizes_when_running(self, result: SSAValue) -> bool:
+        return self.trait(SizedByData) is not None or (self.code == Builtin.CUSTOM and not shape_of(result))
+
     def derive_shapes(self) -> list[Dims]:
         shapes = [shape_of(value) for value in self.inputs if is_tensor(value)]
-        if self.code in SIZED_BY_DATA:
+        rule = self.trait(ShapeRule)
+        if isinstance(rule, SizedByData):
             raise NotConstantError("its result is sized by the values of its input")
         if detected := detection_shapes(self):
             return detected
-        if self.code in _LIKE_INPUT and shapes:
+        if isinstance(rule, KeepsShape) and shapes:
             return shapes[:1]
-        if self.code in _BROADCASTING and shapes:
-            return [common_shape(*shapes)]
-        if self.code == "SELECT" and shapes[1:]:
-            return [common_shape(*shapes[1:])]
-        if self.code in _REDUCING and shapes:
+        if isinstance(rule, Broadcasts) and shapes[rule.first :]:
+            return [common_shape(*shapes[rule.first :])]
+        if isinstance(rule, Reduces) and shapes:
             options = self.parameters.options
             keeps_axes = options is not None and options.kind == "ReducerOptions" and options.get("keep_dims")
             return [reduced_shape(self.input, self.optional_input(1), keeps_axes)]

@@ -1,11 +1,18 @@
 """Operators that move elements, and the rules that compare their stored shapes with the derived ones."""
 
-from xdsl.ir import SSAValue
+from collections.abc import Sequence
+
+from xdsl.ir import Operation, SSAValue
+from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
+from xdsl.traits import HasCanonicalizationPatternsTrait, is_side_effect_free
 
 from ..constraints import Constraint, constraint, mismatch, outside
-from ..tensors import Dims, is_tensor, shape_of, size_of
+from ..functions import is_returned
+from ..tensors import Dims, element_type_of, is_tensor, shape_of, size_of
 from . import rules
 from .base import OperatorOp
+from .canonical import has_true_shapes, is_before_partition
+from .model import label_of, set_labels
 from .open_shapes import InconsistentError, NotConstantError, has_open_shape, require
 
 
@@ -43,6 +50,42 @@ class ShapedOp(OperatorOp):
             if [n for n in shape if n != 1] != [n for n in shape_of(result) if n != 1]:
                 return rules.shape_mismatch("a result of", shape, result)
         return mismatch("a result count of", len(shapes), len(self.results))
+
+    def changes_nothing(self) -> bool:
+        """Whether a single result that has the input's type is the input. See `FoldsToOperand`."""
+        return True
+
+    def unchanged_operand(self) -> SSAValue | None:
+        # A graph output needs an operator that writes it, under its own name.
+        if len(self.results) != 1 or self.result.type != self.input.type or is_returned(self.result):
+            return None
+        return self.input if self.may_be_rewritten() and self.changes_nothing() else None
+
+    def merged_with_producer(self) -> Sequence[Operation]:
+        """Detached ops, the last of which gives the result from the input's own input. See `MergesWithProducer`."""
+        return ()
+
+    def may_be_rewritten(self) -> bool:
+        """Whether the operator moves elements just as its stored types say, and nothing has been decided on it."""
+        if len(self.results) != 1 or element_type_of(self.input) != element_type_of(self.result):
+            return False
+        is_as_stored = self.inferred_shapes() == [shape_of(self.result)]
+        return is_as_stored and is_side_effect_free(self) and is_before_partition(self) and has_true_shapes(self)
+
+
+class _MergeWithProducer(RewritePattern):
+    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        if isinstance(op, ShapedOp) and (merged := op.merged_with_producer()):
+            set_labels(merged[-1].results, [label_of(op.result)])
+            rewriter.replace(op, merged)
+
+
+class MergesWithProducer(HasCanonicalizationPatternsTrait):
+    """`canonicalize` replaces the op by its `merged_with_producer`, if that gives any."""
+
+    @classmethod
+    def get_canonicalization_patterns(cls) -> tuple[RewritePattern, ...]:
+        return (_MergeWithProducer(),)
 
 
 def is_open(op: ShapedOp) -> bool:

@@ -1,13 +1,20 @@
 """Operators that only move elements. Those here keep their order; the rest are views and assemblies."""
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
+from xdsl.ir import Operation
+
+from ...hardware.arithmetic import Array
 from ..constraints import constraint, mismatch, outside
+from ..folding import FoldsToOperand
 from ..tensors import MAX_TENSOR_BYTES, Dims, shape_of, size_of
 from . import assemblies, rules, selection, views
 from .accessors import Operand, Option, OptionalOperand
-from .base import integers_in
+from .base import ConstantOp, Operator, integers_in, is_plain_integer, operator_traits, required_constant
 from .inference import (
+    MergesWithProducer,
     ShapedOp,
     axis_within,
     copy_support,
@@ -18,6 +25,8 @@ from .inference import (
 )
 from .open_shapes import require
 from .rules import I8, I16, I32, U8
+from .tables import Table
+from .traits import Rearranges
 
 
 def _size_fault(op: ShapedOp) -> str | None:
@@ -35,7 +44,28 @@ def stored_size(op: ShapedOp) -> str | None:
     return _size_fault(op)
 
 
-class ReshapeOp(ShapedOp):
+class ReshapingOp(ShapedOp):
+    """The result has the input's elements, in their order."""
+
+    traits = operator_traits(Rearranges(), FoldsToOperand(), MergesWithProducer())
+
+    def fold(self) -> list[Array]:
+        return [required_constant(self.input)]
+
+    def merged_with_producer(self) -> Sequence[Operation]:
+        inner = self.input.owner
+        if not (isinstance(inner, ReshapingOp) and self.may_be_rewritten() and inner.may_be_rewritten()):
+            return ()
+        extents = shape_of(self.result)
+        # A file cannot tell the empty shape of a scalar from a tensor without data.
+        if not extents:
+            return ()
+        shape = ConstantOp.of(np.array(extents, np.int32))
+        record = Operator(options=Table.of("ReshapeOptions", new_shape=extents), position=self.parameters.position)
+        return shape, ReshapeOp.build(record, [inner.input, shape.result], self.result_types)
+
+
+class ReshapeOp(ReshapingOp):
     """The input's elements, in their order, under another shape.
 
     TFLite Micro goes by the result's stored shape and never reads the new shape, so no rule compares them.
@@ -58,7 +88,7 @@ class ReshapeOp(ShapedOp):
         return [tuple(shape)]
 
 
-class SqueezeOp(ShapedOp):
+class SqueezeOp(ReshapingOp):
     """The input without the given axes of extent 1, or without all of them."""
 
     name = "tfl.squeeze"
@@ -74,7 +104,7 @@ class SqueezeOp(ShapedOp):
         return [tuple(n for axis, n in enumerate(shape) if (axis not in axes if axes else n != 1))]
 
 
-class ExpandDimsOp(ShapedOp):
+class ExpandDimsOp(ReshapingOp):
     """The input with a new axis of extent 1."""
 
     name = "tfl.expand_dims"
@@ -95,9 +125,15 @@ class CastOp(ShapedOp):
     OPTIONS = "CastOptions"
     CONSTRAINTS = (shape_rule("CastShapes", "The result has the input's shape."),)
     SUPPORT = (rules.types(I8, U8, I16, I32, mixed=True), has_elements, static_shapes)
+    traits = operator_traits(FoldsToOperand())
 
     def derive_shapes(self) -> list[Dims]:
         return [shape_of(self.input)]
+
+    def fold(self) -> list[Array] | None:
+        """Integers wrap as they are stored."""
+        is_integral = is_plain_integer(self.input) and is_plain_integer(self.result)
+        return [required_constant(self.input)] if is_integral else None
 
 
 RESHAPES = (ReshapeOp, SqueezeOp, ExpandDimsOp)

@@ -11,8 +11,9 @@ from ..sum_bounds import Sums, weighted_sums
 from ..tensors import Dims, element_of, optional_element_of, shape_of, size_of
 from . import rules
 from .accessors import Operand, OperandList, Option, OptionalOperand
-from .base import FusedOp, VariableOp, constant_value, required_constant, why_not_constant
+from .base import FusedOp, VariableOp, constant_value, operator_traits, required_constant, why_not_constant
 from .open_shapes import ranked_shape
+from .traits import UpdatesVariables
 from .windows import centred_span
 
 GATE_SCALE = 2.0**-12
@@ -54,6 +55,7 @@ class LstmOp(FusedOp):
         projection_weights.index,
         projection_bias.index,
     )
+    traits = operator_traits(UpdatesVariables())
 
     @property
     def time_axis(self) -> int:

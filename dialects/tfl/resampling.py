@@ -13,9 +13,10 @@ from ..constraints import constraint, mismatch, outside
 from ..tensors import Dims, dtype_of, element_of, format_shape, shape_of, size_of
 from . import rules, windows
 from .accessors import Operand, Option, OptionalOperand
-from .base import OperatorOp, constant_value, integers_in
+from .base import OperatorOp, constant_value, integers_in, operator_traits
 from .open_shapes import ranked_shape, require
 from .tables import enum_names
+from .traits import SizedByOperand
 
 _FIXED_POINT_ONE = 1 << 10
 _EXACT_FLOAT_DENOMINATOR = 1 << 14
@@ -41,6 +42,7 @@ class ResizeOp(OperatorOp):
     size = Operand(1)
     align_corners = Option[bool]()
     half_pixel_centers = Option[bool]()
+    traits = operator_traits(SizedByOperand())
 
     def derive_shapes(self) -> list[Dims]:
         batch, _, _, depth = ranked_shape(self.input, 4, 4)

@@ -1,12 +1,16 @@
 """Operators that compute shapes and constants."""
 
+import numpy as np
+
+from ...hardware.arithmetic import Array
 from ..constraints import constraint, mismatch, outside
 from ..npu.strided import Strided
 from ..tensors import MAX_TENSOR_BYTES, Dims, shape_of, size_of
 from .accessors import Operand
-from .base import integers_in
+from .base import integers_in, operator_traits
 from .inference import ShapedOp, copy_support, shape_rule
 from .open_shapes import require
+from .traits import SizedByOperand
 from .views import ViewOp
 
 
@@ -26,6 +30,10 @@ class ShapeOp(ShapedOp):
     def derive_shapes(self) -> list[Dims]:
         return [(len(shape_of(self.input)),)]
 
+    def fold(self) -> list[Array]:
+        """The input need not be constant."""
+        return [np.array(shape_of(self.input))]
+
 
 class FillOp(ViewOp):
     """A tensor of the given shape, in which every element is the one value of the input."""
@@ -35,6 +43,7 @@ class FillOp(ViewOp):
     input = Operand(1)
     CONSTRAINTS = (shape_rule("FillShapes", "There is one value, and the result has the given shape."),)
     SUPPORT = copy_support((input,))
+    traits = operator_traits(SizedByOperand())
 
     def views(self) -> list[Strided]:
         shape = integers_in(self.shape, "shape")

@@ -3,20 +3,27 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+import numpy as np
+from xdsl.ir import Operation
+
+from ...hardware.arithmetic import Array
 from ..constraints import constraint, mismatch, outside
+from ..folding import FoldsToOperand
 from ..npu.strided import Strided
 from ..records import MANY
 from ..tensors import MAX_RANK, Dims, broadcast_shape, format_shape, shape_of
 from .accessors import Operand, Option
-from .base import integers_in
-from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
+from .base import ConstantOp, integers_in, operator_traits, required_constant
+from .inference import MergesWithProducer, ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
+from .traits import Rearranges, SizedByOperand
 
 
 class ViewOp(ShapedOp):
     """Each result takes elements of the input at an offset and strides."""
 
     SUPPORT = copy_support()
+    traits = operator_traits(Rearranges(), FoldsToOperand())
 
     @property
     def whole(self) -> Strided:
@@ -32,6 +39,15 @@ class ViewOp(ShapedOp):
     def pieces(self, axis: int, sizes: Sequence[int]) -> list[Strided]:
         whole = self.whole
         return [whole.sliced(axis, stop - size, size) for stop, size in zip(accumulate(sizes), sizes, strict=True)]
+
+    def changes_nothing(self) -> bool:
+        return self.views()[0].is_contiguous
+
+    def fold(self) -> list[Array] | None:
+        if self.unsupported():
+            return None
+        elements = required_constant(self.input).ravel()
+        return [elements[view.indices()] for view in self.views()]
 
 
 def _without_axis(view: Strided, axis: int) -> Strided:
@@ -203,12 +219,23 @@ class TransposeOp(ViewOp):
     name = "tfl.transpose"
     permutation = Operand(1)
     CONSTRAINTS = (shape_rule("TransposeShapes", "The result has each of the input's axes once, in the given order."),)
+    traits = operator_traits(Rearranges(), FoldsToOperand(), MergesWithProducer())
 
-    def views(self) -> list[Strided]:
+    def order(self) -> list[int]:
         rank = len(shape_of(self.input))
         order = [axis_within(axis, rank) for axis in integers_in(self.permutation, "permutation", rank)]
         require(None if len(set(order)) == rank else f"the order {order} is not a permutation")
-        return [self.whole.transposed(order)]
+        return order
+
+    def views(self) -> list[Strided]:
+        return [self.whole.transposed(self.order())]
+
+    def merged_with_producer(self) -> Sequence[Operation]:
+        inner = self.input.owner
+        if not (isinstance(inner, TransposeOp) and self.may_be_rewritten() and inner.may_be_rewritten()):
+            return ()
+        permutation = ConstantOp.of(np.array(inner.order(), np.int32)[self.order()])
+        return permutation, TransposeOp.build(self.parameters, [inner.input, permutation.result], self.result_types)
 
 
 class ReverseOp(ViewOp):
@@ -231,6 +258,7 @@ class BroadcastToOp(ViewOp):
     name = "tfl.broadcast_to"
     shape = Operand(1)
     CONSTRAINTS = (shape_rule("BroadcastShapes", "The result has the given shape, which the input broadcasts to."),)
+    traits = operator_traits(SizedByOperand(), FoldsToOperand())
 
     def views(self) -> list[Strided]:
         source = shape_of(self.input)

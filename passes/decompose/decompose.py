@@ -7,8 +7,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ...dialects.npu.definition import CompoundOp
+from ...dialects.npu.ops import MergeViews
 from ..chips import chip_of
-from ..optimize.folding import MergeViews
 from ..rewriting import apply_patterns
 
 

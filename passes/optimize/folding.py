@@ -1,40 +1,64 @@
 """Work that can be done at compile time, and data movement that cancels."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
+from xdsl.pattern_rewriter import PatternRewriter
 
+from ...dialects.folding import ConstantFolder, RootedPattern
 from ...dialects.npu import ops as npu
-from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.ops import MergeViews as MergeViews
 from ...dialects.tensors import bytes_of, element_of, optional_element_of
+from ...hardware.arithmetic import Array
 from ...interpreters.npu import evaluate
-from ..rewriting import Pattern
+
+MAX_GROWTH = 4
+FREE_BYTES = 256
+"""A result may have so many bytes beyond `MAX_GROWTH` times those of the operands."""
 
 
-class FoldConstants(Pattern[npu.NpuOp[Any]]):
+def _only_kernels_read(value: SSAValue) -> bool:
+    for use in value.uses:
+        reader = use.operation
+        passes_on = isinstance(reader, npu.ViewOp | npu.BitcastOp) and _only_kernels_read(reader.res)
+        if not (passes_on or isinstance(reader, npu.ComputeOp)):
+            return False
+    return True
+
+
+class NpuFolder(ConstantFolder[npu.NpuOp[Any]]):
+    def is_known(self, op: npu.NpuOp[Any]) -> bool:
+        are_constant = all(isinstance(operand.owner, npu.ConstantOp) for operand in op.operands)
+        return bool(op.operands) and are_constant and optional_element_of(op.result) is not None
+
+    def is_worth_storing(self, op: npu.NpuOp[Any]) -> bool:
+        return bytes_of(op.result) <= MAX_GROWTH * sum(map(bytes_of, op.operands)) + FREE_BYTES
+
+    def is_open_to_change(self, op: npu.NpuOp[Any]) -> bool:
+        """After `npu-materialize`, a kernel is what puts a constant into an output, an assembly or a variable."""
+        return not isinstance(op, npu.ComputeOp) or _only_kernels_read(op.result)
+
+    def evaluate(self, op: npu.NpuOp[Any]) -> Sequence[Array]:
+        return [evaluate(op, [array for array in map(npu.constant_value, op.operands) if array is not None])]
+
+    def constant(self, values: Array, result: OpResult) -> Operation:
+        constant = npu.ConstantOp.of(values, element_of(result))
+        constant.location = result.op.location
+        return constant
+
+
+FOLDER = NpuFolder()
+
+
+class FoldConstants(RootedPattern):
     """An op on constants is a constant, unless that would take much more flash."""
 
     ROOTS = (npu.NpuOp,)
 
-    def rewrite(self, op: npu.NpuOp[Any], build: NpuBuilder) -> SSAValue | None:
-        if not op.operands or not all(isinstance(operand.owner, npu.ConstantOp) for operand in op.operands):
-            return None
-        if optional_element_of(op.result) is None or bytes_of(op.result) > 4 * sum(map(bytes_of, op.operands)) + 256:
-            return None
-        arrays = [array for array in map(npu.constant_value, op.operands) if array is not None]
-        return build.constant(evaluate(op, arrays), element_of(op.result))
-
-
-class MergeViews(Pattern[npu.ViewOp]):
-    """A view of a view is one view where strides allow, and a view that changes nothing goes."""
-
-    ROOTS = (npu.ViewOp,)
-
-    def rewrite(self, op: npu.ViewOp, build: NpuBuilder) -> SSAValue | None:
-        inner = op.input.owner
-        is_identity = op.result.type == op.input.type and op.parameters.is_contiguous
-        merges = isinstance(inner, npu.ViewOp) and inner.parameters.then(op.parameters) is not None
-        return build.view(op.input, op.parameters) if is_identity or merges else None
+    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        if isinstance(op, npu.NpuOp):
+            FOLDER.replace(op, rewriter.replace)  # pyright: ignore[reportUnknownArgumentType]
 
 
 PATTERNS = (FoldConstants(), MergeViews())

@@ -8,18 +8,23 @@ from xdsl.dialects.builtin import ModuleOp
 from ...dialects import tfl
 from ...dialects.constraints import Violation, constraint, violations
 from ...dialects.tensors import bytes_of, dtype_of, is_tensor, shape_of, size_of
+from ...dialects.tfl import activations, assemblies, elementwise, movement, reductions, windows
 from ...hardware.geometry import MAX_AXIS
 from ..growth import MAX_CONSTANT_BYTES, MAX_KERNELS, MAX_STEPS, MODEL_SIZE, Size, TooLargeError
 from .placement import activations_of, obstacles_in
 from .unfolding import likeness, unfolded_size
 
-_ORDINARY_CODES = frozenset(
+_ORDINARY_KINDS = frozenset(
     (
-        *("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "AVERAGE_POOL_2D", "MAX_POOL_2D", "MEAN", "SOFTMAX"),
-        *("ADD", "SUB", "MUL", "QUANTIZE", "RELU", "RELU6", "LEAKY_RELU", "HARD_SWISH", "LOGISTIC", "TANH"),
-        *("RESHAPE", "PAD"),
+        *windows.OPS,
+        *(reductions.MeanOp, reductions.SoftmaxOp),
+        *(elementwise.AddOp, elementwise.SubOp, elementwise.MulOp, elementwise.QuantizeOp),
+        *(activations.ReluOp, activations.Relu6Op, activations.LeakyReluOp, activations.HardSwishOp),
+        *(activations.LogisticOp, activations.TanhOp),
+        *(movement.ReshapeOp, assemblies.PadOp),
     )
 )
+_IMAGE_RANK = 4
 _ORDINARY_ELEMENTS = 1 << 24
 _ORDINARY_WINDOW = 16
 _FEW_OPERATORS = 500
@@ -43,17 +48,17 @@ def _constant_bytes(op: tfl.OperatorOp) -> int:
 
 def _is_ordinary(op: tfl.OperatorOp) -> bool:
     """Whether it is an everyday layer of one image, which is a few kernels and is not worth measuring."""
-    if op.code not in _ORDINARY_CODES:
+    if type(op) not in _ORDINARY_KINDS:
         return False
     for value in activations_of(op):
         shape = shape_of(value)
-        is_one_image = len(shape) < 4 or (len(shape) == 4 and shape[0] == 1)
+        is_one_image = len(shape) < _IMAGE_RANK or (len(shape) == _IMAGE_RANK and shape[0] == 1)
         if not is_one_image or size_of(value) > _ORDINARY_ELEMENTS or max(shape, default=1) > MAX_AXIS:
             return False
     options = op.parameters.options
     window = [value for _, value in options.fields if isinstance(value, int)] if options else []
-    if op.code.endswith("CONV_2D"):
-        window += shape_of(op.operands[1])[1:3]
+    if isinstance(op, windows.ConvolutionOp):
+        window += op.unpadded_window.size
     return max(window, default=1) <= _ORDINARY_WINDOW
 
 

@@ -16,7 +16,7 @@ from ...dialects.tfl.assemblies import BatchToSpaceOp, PadOp, SpaceToBatchOp
 from ...dialects.tfl.base import Operator
 from ...dialects.tfl.inference import static_shapes
 from ...dialects.tfl.model import label_of, set_labels
-from ...dialects.tfl.movement import RESHAPES, ReshapeOp
+from ...dialects.tfl.movement import ReshapeOp, ReshapingOp
 from ...dialects.tfl.open_shapes import open_axes
 from ...dialects.tfl.tables import schema
 from ...dialects.tfl.windows import ConvolutionOp, padded_window
@@ -38,7 +38,7 @@ class _Sandwich(NamedTuple):
 
 
 def _before_reshapes(value: SSAValue) -> SSAValue:
-    while isinstance(op := value.owner, RESHAPES) and value.has_one_use():
+    while isinstance(op := value.owner, ReshapingOp) and value.has_one_use():
         if element_type_of(op.input) != element_type_of(value):
             break
         value = op.input
@@ -50,7 +50,7 @@ def _match(join: BatchToSpaceOp) -> _Sandwich | None:
     split = convolution and only_producer(_before_reshapes(convolution.input), SpaceToBatchOp)
     if convolution is None or split is None or static_shapes.check(split) or static_shapes.check(join):
         return None
-    is_plain = convolution.strides == (1, 1) and convolution.option("padding") == schema.Padding.VALID
+    is_plain = convolution.strides == (1, 1) and convolution.padding == schema.Padding.VALID
     only_moves = all(element_type_of(op.input) == element_type_of(op.result) for op in (split, join))
     is_spatial = split.blocks() == join.blocks() and len(split.blocks()) <= len(shape_of(split.input)) - 2
     if not (is_plain and only_moves and is_spatial) or open_axes(split.input) or convolution.parameters.options is None:

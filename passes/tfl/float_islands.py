@@ -29,12 +29,14 @@ from ...dialects.tensors import (
     size_of,
     tensor_type,
 )
-from ...dialects.tfl.base import Operator, constant_value
+from ...dialects.tfl.base import FusedOp, Operator, constant_value
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.elementwise import QuantizeOp
 from ...dialects.tfl.inference import ShapedOp
 from ...dialects.tfl.look_up import LookUpOp, RescaleOp
 from ...dialects.tfl.model import label_of, set_labels
-from ...dialects.tfl.rules import ACTIVATION_RANGES, I8, I16, U8, activation_of
+from ...dialects.tfl.rules import ACTIVATION_RANGES, I8, I16, U8
+from ...dialects.tfl.traits import Pointwise
 from ...hardware.arithmetic import Array
 from ...hardware.host import CONVERSION_CYCLES, HANDOVER_CYCLES
 from ..chip import Chip
@@ -46,16 +48,7 @@ from .float_tables import BYTE_LEVELS, Evaluator, dequantised, is_narrow, levels
 from .keeping import is_kept
 from .placement import obstacles_in, operators_in
 
-_PORTABLE_UNARY = "ABS CEIL FLOOR LEAKY_RELU NEG RELU RELU6 RELU_0_TO_1 RELU_N1_TO_1 ROUND SIGN SQRT SQUARE"
-_PORTABLE_BINARY = "ADD DIV MAXIMUM MINIMUM MUL PRELU SQUARED_DIFFERENCE SUB"
-_PORTABLE = frozenset(f"{_PORTABLE_UNARY} {_PORTABLE_BINARY}".split())
-"""IEEE 754 fixes every bit of their results. Those of the others depend on the board's C library."""
-_UNARY = f"{_PORTABLE_UNARY} COS ELU EXP GELU HARD_SWISH LOG LOGISTIC RSQRT SIN TANH"
-_BINARY = f"{_PORTABLE_BINARY} ATAN2 FLOOR_DIV FLOOR_MOD POW"
-_OPERAND_COUNTS: dict[str, int] = {
-    code: count for count, codes in ((1, _UNARY), (2, _BINARY)) for code in codes.split()
-}
-_ENTRIES = ("DEQUANTIZE", "CAST")
+_ENTRIES = (Builtin.DEQUANTIZE, Builtin.CAST)
 _LEAST_ALONE = 2 * HANDOVER_CYCLES // CONVERSION_CYCLES
 """From this many elements, a table of floats pays twice over for a hand-over of its own."""
 _MOST_CORRECTION_TABLES = 20
@@ -83,9 +76,9 @@ def _is_float32(value: SSAValue) -> bool:
     return is_tensor(value) and dtype_of(value) == np.float32
 
 
-def _is_portable(op: tfl.OperatorOp, table: Array) -> bool:
+def _is_portable(op: tfl.OperatorOp, pointwise: Pointwise, table: Array) -> bool:
     """Processors differ in their NaNs, and in whether they keep denormals."""
-    if op.code not in _PORTABLE or (op.code in ("ADD", "SUB", "MUL") and activation_of(op) not in ACTIVATION_RANGES):
+    if not pointwise.is_portable or (isinstance(op, FusedOp) and op.activation not in ACTIVATION_RANGES):
         return False
     is_normal = np.isfinite(table) & (np.abs(table) >= np.finfo(np.float32).tiny)
     return bool((is_normal | (table == 0)).all())
@@ -99,7 +92,7 @@ def _may_rescale(source: SSAValue, result: SSAValue) -> bool:
 def _constant_floats(value: SSAValue) -> Array | None:
     """The elements of a float constant, which may be stored in fewer bits."""
     op = value.owner
-    if not (isinstance(op, tfl.OperatorOp) and op.code == "DEQUANTIZE" and len(op.operands) == 1):
+    if not (isinstance(op, tfl.OperatorOp) and op.code == Builtin.DEQUANTIZE and len(op.operands) == 1):
         return constant_value(value) if _is_float32(value) else None
     array = constant_value(op.input)
     if array is None or is_kept(op):
@@ -190,14 +183,15 @@ class _Islands:
         is_computed = not (isinstance(source.owner, Operation) and is_source(source.owner))
         if not (is_tensor(source) and is_computed):
             return None
-        if op.code == "CAST":
+        if op.code == Builtin.CAST:
             is_bytes = optional_element_of(source) in (I8, U8)
             return _Decided(source, levels_of(source).astype(np.float32)) if is_bytes else None
         return _Decided(source, dequantised(levels_of(source), source)) if is_narrow(source) else None
 
     def _pointwise(self, op: tfl.OperatorOp) -> _Decided | None:
         parts = [self._decided[operand] for operand in op.operands if operand in self._decided]
-        if len(op.operands) != _OPERAND_COUNTS.get(op.code) or len({part.stored for part in parts}) != 1:
+        pointwise = op.trait(Pointwise)
+        if pointwise is None or len(op.operands) != pointwise.operands or len({part.stored for part in parts}) != 1:
             return None
         tables: list[Array] = []
         for operand in op.operands:
@@ -206,7 +200,7 @@ class _Islands:
             tables.append(table)
         if (result := self._evaluator.table(op, tables)) is None:
             return None
-        is_portable = all(part.is_portable for part in parts) and _is_portable(op, result)
+        is_portable = all(part.is_portable for part in parts) and _is_portable(op, pointwise, result)
         return _Decided(parts[0].stored, result, is_portable)
 
     def _table_of(self, value: SSAValue, length: int) -> Array | None:

@@ -10,19 +10,14 @@ from ...dialects import tfl
 from ...dialects.tensors import dtype_of, scalar_type, shape_of, tensor_type
 from ...dialects.tfl.inference import ShapedOp
 from ...dialects.tfl.model import label_of, set_labels
+from ...dialects.tfl.traits import Rearranges
 from ..chip import Chip
 from .worth import own_obstacles
 
-_MOVEMENTS = frozenset(
-    (
-        *("RESHAPE", "SQUEEZE", "EXPAND_DIMS", "TRANSPOSE", "REVERSE_V2", "SPACE_TO_DEPTH", "DEPTH_TO_SPACE"),
-        *("SLICE", "STRIDED_SLICE", "GATHER", "SPLIT", "SPLIT_V", "UNPACK", "CONCATENATION", "PACK"),
-    )
-)
-
 
 def moves_floats(op: ShapedOp) -> bool:
-    return op.code in _MOVEMENTS and all(dtype_of(value) == np.float32 for value in (*op.sources, *op.results))
+    are_floats = all(dtype_of(value) == np.float32 for value in (*op.sources, *op.results))
+    return are_floats and op.has_trait(Rearranges)
 
 
 def twin_of(op: ShapedOp, sources: Mapping[SSAValue, SSAValue], element: Attribute) -> tfl.OperatorOp:

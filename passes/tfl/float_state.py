@@ -10,16 +10,16 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from ...dialects import tfl
 from ...dialects.tensors import element_type_of, shape_of, tensor_type
 from ...dialects.tfl.assemblies import ConcatenationOp
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.elementwise import QuantizeOp
 from ...dialects.tfl.model import TensorLabel, label_of, set_labels
-from ...dialects.tfl.movement import RESHAPES
-from ...dialects.tfl.rules import activation_of
+from ...dialects.tfl.movement import ReshapingOp
 from .keeping import is_kept
-from .resource_variables import ResourceVariable, has_code
+from .resource_variables import ASSIGNED, ResourceVariable, assigned_value, has_code
 
 
 def _only_moves(op: Operation) -> bool:
-    return isinstance(op, RESHAPES) or (isinstance(op, ConcatenationOp) and activation_of(op) == "NONE")
+    return isinstance(op, ReshapingOp) or (isinstance(op, ConcatenationOp) and op.activation == "NONE")
 
 
 def _quantisers(value: SSAValue) -> list[QuantizeOp] | None:
@@ -72,5 +72,5 @@ def quantise_variable(variable: ResourceVariable) -> None:
     for read in variable.reads:
         _retype(read.result, element, template)
     for assign in (*variable.initialisers, *variable.accesses):
-        if has_code(assign, "ASSIGN_VARIABLE"):
-            assign.operands[1] = _quantised(assign.operands[1], template, assign)
+        if has_code(assign, Builtin.ASSIGN_VARIABLE):
+            assign.operands[ASSIGNED] = _quantised(assigned_value(assign), template, assign)

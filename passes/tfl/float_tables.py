@@ -10,6 +10,7 @@ from xdsl.ir import Attribute, SSAValue
 from ...dialects import tfl
 from ...dialects.quant import optional_quantisation_of, quantisation_of
 from ...dialects.tensors import dtype_of, element_of, element_type_of, optional_element_of, tensor_type
+from ...dialects.tfl.elementwise import QuantizeOp
 from ...dialects.tfl.look_up import RESCALE_SHIFTS
 from ...dialects.tfl.rules import I8, I16, U8, scale_fault
 from ...hardware.arithmetic import Array, apply_scale, quantise_scale
@@ -88,7 +89,7 @@ class Evaluator:
 
     def table(self, op: tfl.OperatorOp, operands: Sequence[Array]) -> Array | None:
         """A pointwise operator's results on vectors of one length; None if the reference cannot run it."""
-        if op.code == "QUANTIZE" and (table := quantised(operands[0], op.result)) is not None:
+        if isinstance(op, QuantizeOp) and (table := quantised(operands[0], op.result)) is not None:
             return table
         types = tuple(element_type_of(value) for value in (*op.operands, op.result))
         kernel = (op.code, op.parameters.options, op.parameters.version, types, len(operands[0]))

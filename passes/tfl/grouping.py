@@ -11,6 +11,7 @@ from xdsl.traits import get_effects, is_side_effect_free
 from ...dialects import tfl
 from ...dialects.effects import is_variable
 from ...dialects.tensors import bytes_of, element_type_of, is_tensor
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.model import OpaqueType
 
 Dependencies = dict[Operation, list[Operation]]
@@ -26,7 +27,7 @@ def _state_of(op: Operation) -> list[Hashable] | None:
     for value in filter(is_tensor, (*op.operands, *op.results)):
         if isinstance(element := element_type_of(value), OpaqueType) and element.data.kind == "RESOURCE":
             maker = value.owner
-            if not isinstance(maker, tfl.OperatorOp) or maker.code != "VAR_HANDLE":
+            if not isinstance(maker, tfl.OperatorOp) or maker.code != Builtin.VAR_HANDLE:
                 return None
             options = maker.parameters.options
             state.append(dict(options.fields).get("shared_name", "") if options else "")

@@ -17,6 +17,7 @@ from ...dialects.effects import is_variable
 from ...dialects.functions import functions_of, is_returned, is_source, return_of
 from ...dialects.tensors import element_type_of, is_tensor, shape_of
 from ...dialects.tfl.base import Operator, constant_value
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.control import callees_of, callers_of, calls_in, erase_uncalled
 from ...dialects.tfl.model import set_labels
 from ...dialects.tfl.movement import ReshapeOp
@@ -66,14 +67,14 @@ class _Inliner:
     def _plan(self, call: tfl.OperatorOp) -> tuple[FuncOp, Sequence[SSAValue], int] | None:
         """The subgraph that a call runs, its arguments, and how many times in a row."""
         callees = callees_of(call, self._functions)
-        if call.code == "STABLEHLO_COMPOSITE" and "decomposition_subgraph_index" in callees:
+        if call.code == Builtin.STABLEHLO_COMPOSITE and "decomposition_subgraph_index" in callees:
             return callees["decomposition_subgraph_index"], call.inputs, 1
-        if call.code == "IF" and "then_subgraph_index" in callees and call.inputs:
+        if call.code == Builtin.IF and "then_subgraph_index" in callees and call.inputs:
             condition = constant_value(call.input)
             if condition is None or condition.size != 1:
                 return None
             return callees["then_subgraph_index" if condition.item() else "else_subgraph_index"], call.inputs[1:], 1
-        if call.code == "WHILE" and "body_subgraph_index" in callees and self._unrolls:
+        if call.code == Builtin.WHILE and "body_subgraph_index" in callees and self._unrolls:
             from .trip_counts import trip_count
 
             test = callees["cond_subgraph_index"]
@@ -95,7 +96,7 @@ class _Inliner:
         if not fits or has_state or callee in self._active or cost > self._operators_left:
             return None
         self._operators_left -= cost
-        self.has_unrolled |= call.code == "WHILE"
+        self.has_unrolled |= call.code == Builtin.WHILE
         self._active.append(callee)
         for _ in range(count):
             values = self._copy_body(callee, values, call)
@@ -189,7 +190,7 @@ class InlinePass(ModulePass):
         if len(functions_of(op)) == 1 or not is_source_model(op):
             return
         inline_subgraphs(op, self.always_unroll)
-        has_loop = any(call.code == "WHILE" for function in functions_of(op) for call in calls_in(function))
+        has_loop = any(call.code == Builtin.WHILE for function in functions_of(op) for call in calls_in(function))
         if has_loop and not self.always_unroll:
             trial = op.clone()
             if inline_subgraphs(trial, True) and _cpu_operator_count(ctx, trial) <= _cpu_operator_count(

@@ -14,6 +14,7 @@ from ...dialects.constraints import Violation
 from ...dialects.ethosu.memory import programs_of
 from ...dialects.functions import functions_of, return_of
 from ...dialects.remarks import set_remark
+from ...dialects.tfl.builtins import Builtin
 from ...hardware.errors import NpuError
 from ..legalize.addressing import is_npu_work
 from .capacity import all_obstacles
@@ -33,9 +34,11 @@ def _general_remedy(op: tfl.OperatorOp) -> str | None:
         return "It decodes weights that were compressed for TFLite Micro. Compile the model from before that step."
     floats = list(filter(is_float, activations_of(op)))
     outputs = op.parent.last_op.operands if op.parent and op.parent.last_op else ()
-    if op.code in ("QUANTIZE", "DEQUANTIZE") and any(isinstance(v, BlockArgument) or v in outputs for v in floats):
+    if op.code in (Builtin.QUANTIZE, Builtin.DEQUANTIZE) and any(
+        isinstance(v, BlockArgument) or v in outputs for v in floats
+    ):
         return "Convert the model with integer inputs and outputs."
-    if floats and op.code != "CUSTOM":
+    if floats and op.code != Builtin.CUSTOM:
         return "Quantise this part of the model, in the converter or with --quantize."
     return None
 

@@ -11,8 +11,7 @@ from ...dialects.constraints import Violation, constraint, violations
 from ...dialects.effects import is_variable
 from ...dialects.functions import functions_of
 from ...dialects.quant import optional_quantisation_of
-from ...dialects.tensors import dtype_of, is_tensor, shape_of, size_of
-from ...dialects.tfl.generic import SIZED_BY_DATA
+from ...dialects.tensors import dtype_of, is_tensor, size_of
 from ...dialects.tfl.model import label_of
 from ...dialects.tfl.open_shapes import open_axes
 from ...dialects.tfl.recurrent import LstmOp
@@ -89,10 +88,8 @@ def _obstacles_within(
         if among is None or op in among or not is_first:
             found[op] = _sized_obstacles(op, chip, unsized) or violations(op, graph_rules)
         # Older files have no signatures that say so.
-        if not unsized.isdisjoint(op.inputs) or op.code in SIZED_BY_DATA:
-            unsized.update(op.results)
-        elif op.code == "CUSTOM":
-            unsized.update(result for result in op.results if not shape_of(result))
+        reads_unsized = not unsized.isdisjoint(op.inputs)
+        unsized.update(result for result in op.results if reads_unsized or op.sizes_when_running(result))
     if not is_first:
         supported = [op for op, obstacles in found.items() if not obstacles]
         found.update(dict.fromkeys(supported, violations(supported, [worth_a_program])))

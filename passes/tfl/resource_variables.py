@@ -10,6 +10,7 @@ from ...dialects import tfl
 from ...dialects.functions import functions_of, main_function
 from ...dialects.tensors import shape_of
 from ...dialects.tfl.base import constant_value
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.control import callees_of, callers_of, calls_in
 from ...hardware.arithmetic import Array
 from .constants import evaluate, is_on_constants
@@ -17,6 +18,14 @@ from .keeping import is_kept
 
 Name = tuple[str, str]
 """The container and the shared name."""
+
+
+ASSIGNED = 1
+"""The operand of ASSIGN_VARIABLE that holds the value. The first is the handle."""
+
+
+def assigned_value(assign: tfl.OperatorOp) -> SSAValue:
+    return assign.operands[ASSIGNED]
 
 
 @dataclass
@@ -31,17 +40,17 @@ class ResourceVariable:
 
     @property
     def reads(self) -> list[tfl.OperatorOp]:
-        return [op for op in self.accesses if op.code == "READ_VARIABLE"]
+        return [op for op in self.accesses if op.code == Builtin.READ_VARIABLE]
 
     @property
     def values(self) -> list[SSAValue]:
         """What is read and what is assigned."""
-        return [op.result if op.results else op.operands[1] for op in self.accesses]
+        return [op.result if op.results else assigned_value(op) for op in self.accesses]
 
     def first_value(self) -> Array | None:
         if not self.initialisers:
             return None
-        value = self.initialisers[-1].operands[1]
+        value = assigned_value(self.initialisers[-1])
         maker = value.owner
         # A converter may store the value in another type, and convert it there.
         if isinstance(maker, tfl.OperatorOp) and len(maker.results) == 1 and is_on_constants(maker):
@@ -50,14 +59,14 @@ class ResourceVariable:
         return constant_value(value)
 
 
-def has_code(op: object, code: str) -> bool:
+def has_code(op: object, code: Builtin) -> bool:
     return isinstance(op, tfl.OperatorOp) and op.code == code
 
 
 def _is_access(op: Operation, index: int) -> bool:
     counts = (len(op.operands), len(op.results))
-    is_read = has_code(op, "READ_VARIABLE") and counts == (1, 1)
-    return index == 0 and (is_read or (has_code(op, "ASSIGN_VARIABLE") and counts == (2, 0)))
+    is_read = has_code(op, Builtin.READ_VARIABLE) and counts == (1, 1)
+    return index == 0 and (is_read or (has_code(op, Builtin.ASSIGN_VARIABLE) and counts == (2, 0)))
 
 
 def initialising_calls(module: ModuleOp) -> dict[FuncOp, tfl.OperatorOp]:
@@ -67,7 +76,7 @@ def initialising_calls(module: ModuleOp) -> dict[FuncOp, tfl.OperatorOp]:
     calls = set(calls_in(main_function(module)))
     found: dict[FuncOp, tfl.OperatorOp] = {}
     for op in main_function(module).body.ops:
-        if isinstance(op, tfl.OperatorOp) and op.code == "CALL_ONCE" and op in calls:
+        if isinstance(op, tfl.OperatorOp) and op.code == Builtin.CALL_ONCE and op in calls:
             (callee,) = callees_of(op, functions).values()
             if len(callers[callee]) == 1:
                 found[callee] = op
@@ -83,7 +92,7 @@ def resource_variables(module: ModuleOp) -> list[ResourceVariable]:
     handles: dict[SSAValue, ResourceVariable] = {}
     for function in functions_of(module):
         for op in function.body.ops:
-            if isinstance(op, tfl.OperatorOp) and op.code == "VAR_HANDLE" and len(op.results) == 1:
+            if isinstance(op, tfl.OperatorOp) and op.code == Builtin.VAR_HANDLE and len(op.results) == 1:
                 options = dict(op.parameters.options.fields) if op.parameters.options else {}
                 name = (options.get("container") or "", options.get("shared_name") or "")
                 handles[op.result] = variables.setdefault(name, ResourceVariable(name[1]))

@@ -29,6 +29,7 @@ from ...dialects.tensors import (
     tensor_type,
 )
 from ...dialects.tfl.base import constant_value
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.control import callees_of, callers_of
 from ...dialects.tfl.model import TensorLabel, label_of, set_labels
 from ...dialects.tfl.open_shapes import (
@@ -41,13 +42,14 @@ from ...dialects.tfl.open_shapes import (
 )
 from ...dialects.tfl.shapes import ShapeOp
 from ...dialects.tfl.tables import Table
+from ...dialects.tfl.traits import ReturnsFromSubgraph
 from ...hardware.arithmetic import Array
 from .constants import evaluate, insert_constant, is_on_constants, run_kernel
 
 MAX_FOLDED_ELEMENTS = 2 * MAX_RANK
 """Enough for the paddings of any tensor."""
-_TRUSTED = ("CUSTOM", "READ_VARIABLE")
-_LOOPS_AND_BRANCHES = ("WHILE", "IF", "STABLEHLO_COMPOSITE")
+_TRUSTED = (Builtin.CUSTOM, Builtin.READ_VARIABLE)
+"""Their kernels cannot be asked, so the shapes that the file stores are believed."""
 
 
 class ShapeError(Exception):
@@ -150,7 +152,7 @@ class ShapeInference:
             self._leave_open(op)
             return op.results
         is_affected = any(value in self.changed for value in inputs)
-        is_control = op.code in _LOOPS_AND_BRANCHES
+        is_control = op.trait(ReturnsFromSubgraph) is not None
         has_new_parameters = not self._folded.isdisjoint(inputs)
         if is_control or is_affected or has_new_parameters or any(map(has_open_shape, op.results)):
             try:
@@ -190,7 +192,7 @@ class ShapeInference:
 
     def _called_shapes(self, op: tfl.OperatorOp) -> list[Dims]:
         callees = callees_of(op, self._functions)
-        shapes = [shape_of(value) for value in (op.inputs[1:] if op.code == "IF" else op.inputs)]
+        shapes = [shape_of(value) for value in (op.inputs[1:] if op.code == Builtin.IF else op.inputs)]
         for callee in callees.values():
             require(None if len(callee.args) == len(shapes) else f"it calls a subgraph of {len(callee.args)} inputs")
         stale = [
@@ -202,7 +204,7 @@ class ShapeInference:
             raise NotConstantError("its results are sized by a subgraph")
         if any(len(self._callers[callee]) > 1 or callee in self._visited for callee in stale):
             raise NotConstantError("a subgraph that it shares with other operators would need other shapes")
-        if op.code == "WHILE" and stale and not self._keeps_shapes(callees["body_subgraph_index"], shapes):
+        if op.code == Builtin.WHILE and stale and not self._keeps_shapes(callees["body_subgraph_index"], shapes):
             raise NotConstantError("its body changes the shapes from one step to the next")
         for callee in dict.fromkeys(callees.values()):
             if callee not in self._visited:
@@ -230,7 +232,7 @@ class ShapeInference:
 
     def _fold(self, op: tfl.OperatorOp) -> Sequence[SSAValue]:
         if isinstance(op, ShapeOp):
-            arrays = [np.array(shape_of(op.input))]
+            arrays = op.fold()
         elif all(size_of(result) <= MAX_FOLDED_ELEMENTS for result in op.results) and self._is_shape_arithmetic(op):
             arrays = evaluate(op)
         else:

@@ -10,17 +10,17 @@ from ...dialects import tfl
 from ...dialects.tensors import Dims, element_type_of, shape_of, tensor_type
 from ...dialects.tfl.assemblies import ConcatenationOp
 from ...dialects.tfl.base import Operator, constant_value
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.inference import replaced
 from ...dialects.tfl.model import label_of, set_labels
 from ...dialects.tfl.open_shapes import open_axes
-from ...dialects.tfl.rules import activation_of
 from ...dialects.tfl.tables import Table
 from ...dialects.tfl.views import SliceOp
 from .constants import insert_constant
 
 
 def _is_plain_join(op: object) -> bool:
-    if not isinstance(op, ConcatenationOp) or activation_of(op) != "NONE":
+    if not isinstance(op, ConcatenationOp) or op.activation != "NONE":
         return False
     return all(element_type_of(part) == element_type_of(op.result) and shape_of(part) for part in op.sources)
 
@@ -69,7 +69,7 @@ def _only_axis_that_differs(part: Dims, whole: Dims) -> int | None:
 
 def _sliced(op: SliceOp) -> SSAValue | None:
     axis = _only_axis_that_differs(shape_of(op.result), shape_of(op.input))
-    begins = constant_value(op.operands[1])
+    begins = constant_value(op.begin)
     if axis is None or begins is None:
         return None
     start = int(begins[axis])
@@ -95,7 +95,7 @@ def _updated(op: tfl.OperatorOp) -> SSAValue | None:
 
 def simplified(op: tfl.OperatorOp) -> SSAValue | None:
     """A value to use in place of the operator's result, if it slices, joins or updates a concatenation."""
-    is_update = op.code == "DYNAMIC_UPDATE_SLICE" and len(op.operands) == 3 and len(op.results) == 1
+    is_update = op.code == Builtin.DYNAMIC_UPDATE_SLICE and len(op.operands) == 3 and len(op.results) == 1
     if not (is_update or isinstance(op, SliceOp | ConcatenationOp)) or any(map(open_axes, (*op.operands, op.result))):
         return None
     moved = op.operands[:2] if is_update else op.operands[:1]

@@ -24,6 +24,7 @@ from ...dialects.tensors import (
     shape_of,
     size_of,
 )
+from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.control import erase_uncalled
 from ...dialects.tfl.model import TensorLabel, label_of, name_location, set_labels
 from ...dialects.tfl.open_shapes import open_axes
@@ -38,7 +39,7 @@ from ..rewriting import erase_dead_ops
 from ..tfl_to_npu.lowering import stored
 from .float_state import quantise_variable
 from .placement import is_float
-from .resource_variables import ResourceVariable, has_code, initialising_calls, resource_variables
+from .resource_variables import ResourceVariable, assigned_value, has_code, initialising_calls, resource_variables
 from .worth import own_obstacles
 
 
@@ -49,17 +50,17 @@ def _can_keep_state(target: Target) -> bool:
 
 def _is_regular(variable: ResourceVariable) -> bool:
     """Whether it always holds the same number of elements of one type, and has a value when it is first read."""
-    values = [*variable.values, *(op.operands[1] for op in variable.initialisers)]
+    values = [*variable.values, *(assigned_value(op) for op in variable.initialisers)]
     if not (variable.is_private and variable.reads) or not all(is_tensor(v) and not open_axes(v) for v in values):
         return False
-    has_value = variable.first_value() is not None or variable.accesses[0].code == "ASSIGN_VARIABLE"
+    has_value = variable.first_value() is not None or variable.accesses[0].code == Builtin.ASSIGN_VARIABLE
     return has_value and size_of(values[0]) > 0 and len({(dtype_of(value), size_of(value)) for value in values}) == 1
 
 
 def _meets_npu_work(variable: ResourceVariable, chip: Chip) -> bool:
     """Between CPU operators alone, a copy on the NPU would cost more than it saves."""
     neighbours = [use.operation for read in variable.reads for use in read.result.uses]
-    neighbours += [op.operands[1].owner for op in variable.accesses if not op.results]
+    neighbours += [assigned_value(op).owner for op in variable.accesses if not op.results]
     return any(isinstance(op, tfl.OperatorOp) and not own_obstacles(op, chip) for op in neighbours)
 
 
@@ -108,7 +109,7 @@ def _lower(variable: ResourceVariable) -> None:
             set_labels([value], [label_of(op.result)])
             Rewriter.replace_op(op, [], [value])
         else:
-            value = stored(build, op.operands[1])
+            value = stored(build, assigned_value(op))
             build.store(state, build.bitcast(value, shape_of(value), element_of(state)))
             Rewriter.erase_op(op)
     for op in variable.initialisers:
@@ -125,7 +126,7 @@ class LowerVariablesPass(ModulePass):
     name = "tfl-lower-variables"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        has_variables = any(has_code(inner, "VAR_HANDLE") for inner in main_function(op).body.ops)
+        has_variables = any(has_code(inner, Builtin.VAR_HANDLE) for inner in main_function(op).body.ops)
         if not has_variables or not _can_keep_state(target_of(op)):
             return
         initialising = initialising_calls(op)

@@ -12,6 +12,8 @@ from ....dialects import tfl
 from ....dialects.quant import Quantisation, UniformType, optional_quantisation_of
 from ....dialects.tensors import dtype_of, element_type_of, is_tensor, scalar_type, shape_of, tensor_type
 from ....dialects.tfl.base import Operator
+from ....dialects.tfl.builtins import Builtin
+from ....dialects.tfl.elementwise import QuantizeOp
 from ....dialects.tfl.model import TensorLabel, label_of, set_labels
 
 _STORAGE = {scalar_type(name): name for name in ("int8", "uint8", "int16")}
@@ -37,7 +39,7 @@ def storage_name(quantisation: Quantisation) -> str:
 
 def dequantised_source(value: SSAValue) -> SSAValue | None:
     owner = value.owner
-    if isinstance(owner, tfl.OperatorOp) and owner.code == "DEQUANTIZE" and activation_quantisation(owner.input):
+    if isinstance(owner, tfl.OperatorOp) and owner.code == Builtin.DEQUANTIZE and activation_quantisation(owner.input):
         return owner.input
     return None
 
@@ -80,11 +82,10 @@ class Converter:
         types = [type_like(source, target)]
         if target:
             record = Operator(version=2 if storage_name(target) == "int16" else 1)
-            op = tfl.MODELLED_OPS["QUANTIZE"].build(record, [source], types)
+            op = QuantizeOp.build(record, [source], types)
         else:
-            kind = tfl.MODELLED_OPS.get("DEQUANTIZE", tfl.GenericOp)
             version = {"int8": 2, "int16": 3}.get(str(dtype_of(source)), 1)
-            op = kind.build(Operator("DEQUANTIZE" if kind is tfl.GenericOp else None, version=version), [source], types)
+            op = tfl.GenericOp.build(Operator(Builtin.DEQUANTIZE.value, version=version), [source], types)
         Rewriter.insert_op(op, InsertPoint.before(before))
         set_labels(op.results, [self.derived_label(label_of(source), storage_name(target) if target else "float")])
         return op.result
@@ -92,6 +93,6 @@ class Converter:
     def drop_unused(self) -> None:
         sources = tfl.ConstantOp | tfl.VariableOp | tfl.PlaceholderOp | tfl.NoValueOp
         for op in reversed(list(self._function.body.ops)):
-            is_leftover = isinstance(op, sources) or has_code(op, "QUANTIZE", "DEQUANTIZE")
+            is_leftover = isinstance(op, sources) or has_code(op, Builtin.QUANTIZE, Builtin.DEQUANTIZE)
             if is_leftover and all(result.first_use is None for result in op.results):
                 Rewriter.erase_op(op)

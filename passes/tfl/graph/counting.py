@@ -21,6 +21,7 @@ from ....dialects.functions import CONSTANT_OPS, functions_of
 from ....dialects.npu.ops import VariableOp
 from ....dialects.quant import optional_quantisation_of
 from ....dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of, size_of
+from ....dialects.tfl.builtins import Builtin
 from ....dialects.tfl.model import label_of
 from ....dialects.tfl.tables import enum_names
 from ....hardware.errors import NpuError
@@ -161,7 +162,7 @@ class ModelCheckPass(ModulePass):
         operators = _operators(op)
         counts = Counter(map(_type_of, operators))
         counts["CUSTOM"] = sum(
-            isinstance(inner, ProgramOp) or (isinstance(inner, tfl.OperatorOp) and inner.code == "CUSTOM")
+            isinstance(inner, ProgramOp) or (isinstance(inner, tfl.OperatorOp) and inner.code == Builtin.CUSTOM)
             for inner in operators
         )
         counts["Total"] = len(operators)

@@ -15,6 +15,7 @@ from ....dialects.functions import return_of
 from ....dialects.quant import Quantisation, quantisation_of
 from ....dialects.tensors import scalar_type
 from ....dialects.tfl.base import ConstantOp
+from ....dialects.tfl.builtins import Builtin
 from ....dialects.tfl.model import label_of
 from ....hardware.errors import NpuError
 from .conversions import (
@@ -57,7 +58,8 @@ def _set_input(function: FuncOp, index: int, storage: str, converter: Converter)
     entries = {
         use.operation: quantisation
         for use in users
-        if has_code(use.operation, "QUANTIZE") and (quantisation := activation_quantisation(use.operation.results[0]))
+        if has_code(use.operation, Builtin.QUANTIZE)
+        and (quantisation := activation_quantisation(use.operation.results[0]))
     }
     if own and len(entries) < len(users):
         inner = own
@@ -90,7 +92,7 @@ def _set_output(function: FuncOp, old: SSAValue, storage: str, converter: Conver
     if source is None:
         return
     maker = source.owner
-    if isinstance(maker, Operation) and has_code(maker, "QUANTIZE"):
+    if isinstance(maker, Operation) and has_code(maker, Builtin.QUANTIZE):
         inner = activation_quantisation(maker.operands[0])
         if inner and storage_name(inner) == storage != storage_name(quantisation_of(source)):
             source = maker.operands[0]

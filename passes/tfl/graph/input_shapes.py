@@ -16,12 +16,11 @@ from ....dialects.tensors import (
 )
 from ....dialects.tfl.model import label_of
 from ....dialects.tfl.open_shapes import InconsistentError
+from ....dialects.tfl.traits import SizedByOperand
 from ....hardware.errors import NpuError
 from ..infer_shapes import shape_with_batch_of_one
 from ..shape_inference import ShapeError, ShapeInference
 from .liveness import erase_all, source_function, unused_ops
-
-_SIZED_BY_OPERAND = ("TILE", "BROADCAST_TO", "FILL", "RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR")
 
 
 def _parse_shape(text: str) -> Dims | None:
@@ -36,7 +35,7 @@ def _pinning_operator(op: tfl.OperatorOp, changed: set[SSAValue]) -> tfl.Operato
     seen = set(values)
     for value in values:
         if value not in changed and isinstance(owner := value.owner, tfl.OperatorOp):
-            if owner.code in _SIZED_BY_OPERAND:
+            if owner.trait(SizedByOperand):
                 return owner
             values += [source for source in owner.inputs if source not in seen]
             seen.update(owner.inputs)

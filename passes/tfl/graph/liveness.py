@@ -9,6 +9,7 @@ from xdsl.transforms.dead_code_elimination import would_be_trivially_dead
 
 from ....dialects import tfl
 from ....dialects.functions import main_function
+from ....dialects.tfl.builtins import Builtin
 from ....hardware.errors import NpuError
 
 
@@ -48,7 +49,7 @@ def _states_of(op: Operation) -> list[object]:
     for owner in (operand.owner for operand in op.operands):
         if isinstance(owner, tfl.VariableOp):
             states.append(owner)
-        elif isinstance(owner, tfl.GenericOp) and owner.code in ("VAR_HANDLE", "HASHTABLE"):
+        elif isinstance(owner, tfl.GenericOp) and owner.code in (Builtin.VAR_HANDLE, Builtin.HASHTABLE):
             states += [owner.parameters.options, "initialisers"]
     return states
 
@@ -57,7 +58,7 @@ def ops_beyond_outputs(function: FuncOp) -> list[Operation]:
     """The ops that neither feed the outputs nor write state that those depend on."""
     writers: dict[object, list[Operation]] = {}
     for op in function.body.ops:
-        if isinstance(op, tfl.OperatorOp) and op.code == "CALL_ONCE":
+        if isinstance(op, tfl.OperatorOp) and op.code == Builtin.CALL_ONCE:
             writers.setdefault("initialisers", []).append(op)
         elif isinstance(op, tfl.OperatorOp) and has_effects(op):
             for state in _states_of(op):

@@ -9,6 +9,7 @@ from ....dialects.constraints import place_of
 from ....dialects.functions import return_of
 from ....dialects.quant import Quantisation, optional_quantisation_of
 from ....dialects.tfl.base import constant_value
+from ....dialects.tfl.builtins import Builtin
 from ....dialects.tfl.model import label_of
 from ....dialects.tfl.recurrent import LstmOp
 from ....dialects.tfl.tables import enum_names
@@ -25,7 +26,7 @@ _LSTM_EXTRAS = (9, 10, 11, 16, 17, 20, 21, 22, 23)
 
 def real_constant(value: SSAValue | None) -> Array | None:
     """A constant's real values, also where it is stored in float16 or quantised."""
-    if value is not None and isinstance(value.owner, tfl.OperatorOp) and value.owner.code == "DEQUANTIZE":
+    if value is not None and isinstance(value.owner, tfl.OperatorOp) and value.owner.code == Builtin.DEQUANTIZE:
         value = value.owner.input
     if value is None or (array := constant_value(value)) is None:
         return None
@@ -91,7 +92,7 @@ class Plan:
         self.inputs = [
             value
             for value in filter(is_float, function.args)
-            if not all(has_code(use.operation, "QUANTIZE") for use in value.uses)
+            if not all(has_code(use.operation, Builtin.QUANTIZE) for use in value.uses)
         ]
         for value in self.inputs:
             self._join(value, value)
@@ -107,7 +108,7 @@ class Plan:
         return self._groups[self._root(value)] if value in self._parents else self._fixed.get(value)
 
     def _add(self, op: tfl.OperatorOp) -> None:
-        if op.code in ("QUANTIZE", "DEQUANTIZE"):
+        if op.code in (Builtin.QUANTIZE, Builtin.DEQUANTIZE):
             source = activation_quantisation(op.input) if real_constant(op.input) is None else None
             if source and storage_name(source) == self._storage:
                 self._fixed[op.result] = source

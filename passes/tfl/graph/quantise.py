@@ -20,6 +20,7 @@ from ....dialects.quant import Quantisation, UniformType, quantisation_of
 from ....dialects.remarks import set_remark
 from ....dialects.tensors import dtype_of, scalar_type, shape_of, tensor_type
 from ....dialects.tfl.base import Constant
+from ....dialects.tfl.builtins import Builtin
 from ....dialects.tfl.model import TensorLabel, label_of, set_labels
 from ....dialects.tfl.recurrent import GATE_SCALE, LstmOp
 from ....dialects.tfl.tables import Table
@@ -72,7 +73,7 @@ class _Rewrite:
             if self._plan.quantisation_of(value) and not dequantised_source(value):
                 self._close_output(value)
         for op in self._function.body.ops:
-            source = dequantised_source(op.operands[0]) if has_code(op, "QUANTIZE") else None
+            source = dequantised_source(op.operands[0]) if has_code(op, Builtin.QUANTIZE) else None
             if source and dtype_of(source) == dtype_of(op.results[0]):
                 op.operands[0] = source
         for op, reason in self._plan.obstacles.items():
@@ -163,7 +164,7 @@ class _Rewrite:
 
         # Only the cell's last state in each sequence is seen, so it gets room to spare.
         seen = self._ranges.get(op.cell_state, Range(-8, 8))
-        reach = op.option("cell_clip") or 2 * max(-seen.low, seen.high, 4)
+        reach = op.cell_clip or 2 * max(-seen.low, seen.high, 4)
         cell = Quantisation.of(scalar_type("int16"), 2.0 ** (min(max(math.ceil(math.log2(reach)), 0), 6) - 15), 0)
         source = self._operand(op.input, None, op)
         hidden = stateless(tfl.VariableOp, op.output_state, output)

@@ -1,6 +1,6 @@
 // RUN: npu-opt %s --split-input-file --verify-diagnostics --tfl-verify-support | filecheck %s
 
-// DOES-NOT-RUN: LiteRT transposes at most 8 axes.
+// DOES-NOT-RUN, as LiteRT transposes at most 8 axes.
 // CHECK: tfl.transpose: CopyCost: its 128 kernels take about 25600 cycles to start, and the CPU about 24352.
 !q = !quant.uniform<i8:f32, 0.5:-3>
 func.func @transpose(%x0: tensor<2x2x2x2x2x2x2x2x2x!q>) -> tensor<2x2x2x2x2x2x2x2x2x!q> {
