@@ -12,11 +12,20 @@ from ..tensors import element_of
 from . import rules
 from .accessors import Option
 from .base import OperatorOp, ShapeKeepingOp, operator_traits
-from .elementwise import exponent_of, requantise_range, scale_ratio
+from .elementwise import MAX_REQUANTISE_RATIO, exponent_of, requantise_range, scale_ratio
 from .rules import I8, I16, I32, U8
 from .sampled import knots, real_levels, rounded, single, single_scale
 from .traits import Pointwise
 
+_MAX_TABLE_STEPS = 1 << 30
+_MAX_SEGMENT_CHANGE = 1 << 15
+_HARD_SWISH_SCALES = (2.0**-20, 2.0**20)
+_HARD_SWISH_RATIOS = (2.0**-8, 128.0)
+_CURVE_EXPONENT = -15
+"""The result of the i16 TANH and LOGISTIC has this power of two as its scale."""
+_MAX_CURVE_STEP = 1 << 16
+_LOGISTIC_SCALE = 1 / 256
+_GELU_CUBIC = 0.044715
 CURVE_UNITS = 0x3000
 """The steps in 1.0 at the input of the i16 TANH and LOGISTIC."""
 _RESCALING = (rules.symmetric_int16, requantise_range)
@@ -67,7 +76,9 @@ class Relu0To1Op(ClampOp):
 @constraint("The magnitude of alpha, times the input scale, is below 32768 times the output scale.")
 def alpha_range(op: "LeakyReluOp") -> str | None:
     ratio = abs(op.alpha) * scale_ratio(op)
-    return rules.ratio_fault("alpha's magnitude times the input scale, over the output scale,", ratio, 32768)
+    return rules.ratio_fault(
+        "alpha's magnitude times the input scale, over the output scale,", ratio, MAX_REQUANTISE_RATIO
+    )
 
 
 class LeakyReluOp(UnaryOp):
@@ -99,10 +110,10 @@ class NegOp(UnaryOp):
 @constraint("The input scale is at least 2^-20 and below 2^20, and at least 1/256 and below 128 of the output scale.")
 def hard_swish_scales(op: OperatorOp) -> str | None:
     scale = quantisation_of(op.input).scale
-    if not 2**-20 <= scale < 2**20:
+    if not _HARD_SWISH_SCALES[0] <= scale < _HARD_SWISH_SCALES[1]:
         return f"the input scale is {scale:.6g}, which is not between 2^-20 and 2^20"
     ratio = scale_ratio(op)
-    if not 2**-8 <= ratio < 128:
+    if not _HARD_SWISH_RATIOS[0] <= ratio < _HARD_SWISH_RATIOS[1]:
         return f"the input scale over the output scale is {ratio:.6g}, which is not between 1/256 and 128"
     return None
 
@@ -119,11 +130,12 @@ class HardSwishOp(UnaryOp):
 def table_range(op: "SampledOp") -> str | None:
     with np.errstate(all="ignore"):
         if element_of(op.input) is not I16:
-            return rules.ratio_fault("the largest result, in output steps,", float(np.abs(op.steps()).max()), 1 << 30)
+            largest = float(np.abs(op.steps()).max())
+            return rules.ratio_fault("the largest result, in output steps,", largest, _MAX_TABLE_STEPS)
         if isinstance(op, CurveOp | ProbedOp):
             return None
         change = float(np.abs(np.diff(op.knots())).max())
-        return rules.ratio_fault("the largest change in a segment of the table", change, 32768)
+        return rules.ratio_fault("the largest change in a segment of the table", change, _MAX_SEGMENT_CHANGE)
 
 
 class SampledOp(UnaryOp):
@@ -147,9 +159,9 @@ class SampledOp(UnaryOp):
 def curve_scales(op: OperatorOp) -> str | None:
     if element_of(op.input) is not I16:
         return None
-    if exponent_of(op.result) != -15:
+    if exponent_of(op.result) != _CURVE_EXPONENT:
         return f"the output scale is {quantisation_of(op.result).scale:.6g}, not 2^-15"
-    return rules.ratio_fault("the input scale", quantisation_of(op.input).scale, 65536 / CURVE_UNITS)
+    return rules.ratio_fault("the input scale", quantisation_of(op.input).scale, _MAX_CURVE_STEP / CURVE_UNITS)
 
 
 class CurveOp(SampledOp):
@@ -171,7 +183,7 @@ class TanhOp(CurveOp):
 def logistic_scale(op: OperatorOp) -> str | None:
     if element_of(op.input) is I16:
         return None
-    return mismatch("an output scale of", 1 / 256, quantisation_of(op.result).scale)
+    return mismatch("an output scale of", _LOGISTIC_SCALE, quantisation_of(op.result).scale)
 
 
 class LogisticOp(CurveOp):
@@ -209,7 +221,7 @@ class RsqrtOp(SampledOp):
     name = "tfl.rsqrt"
 
     def function(self, values: Array) -> Array:
-        return np.where(values > 0, 1 / np.sqrt(values), np.float32(32767) * single_scale(self.result))
+        return np.where(values > 0, 1 / np.sqrt(values), np.float32(I16.max) * single_scale(self.result))
 
 
 class ProbedOp(SampledOp):
@@ -253,7 +265,7 @@ class GeluOp(ProbedOp):
 
     def function(self, values: Array) -> Array:
         if self.approximate:
-            cubic = values + np.float32(0.044715) * values * values * values
+            cubic = values + np.float32(_GELU_CUBIC) * values * values * values
             return values / 2 * (1 + single(np.tanh, np.float32(math.sqrt(2 / math.pi)) * cubic))
         return values / 2 * single(np.vectorize(math.erfc), values * np.float32(-math.sqrt(0.5)))
 

@@ -1,6 +1,7 @@
 """Operators that put a result together from several pieces."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -17,15 +18,30 @@ from .base import FusedOp, constant_value, integers_in, operator_traits, require
 from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
 from .rules import I8, I32, U8
+from .tables import schema
 from .traits import Rearranges, SizedByOperand
 
 MAX_CONCATENATION_RATIO = 1 << 22
 
 
-def scale_and_zero_point(value: SSAValue) -> tuple[float, int]:
+class Affine(NamedTuple):
+    scale: float = 0
+    zero_point: int = 0
+
+
+def scale_and_zero_point(value: SSAValue) -> Affine:
     """As the reference kernels see them: zeros unless there is exactly one of each."""
     quantisation = optional_quantisation_of(value)
-    return (quantisation.scale, quantisation.zero_point) if quantisation and len(quantisation.scales) == 1 else (0, 0)
+    if quantisation is None or len(quantisation.scales) != 1:
+        return Affine()
+    return Affine(quantisation.scale, quantisation.zero_point)
+
+
+def _can_rescale(source: Affine, target: Affine) -> bool:
+    for scale, zero_point in (source, target):
+        if not (np.finfo(np.float32).tiny <= scale < math.inf and U8.min <= zero_point <= U8.max):
+            return False
+    return source.scale < target.scale * MAX_CONCATENATION_RATIO
 
 
 class JoinOp(ShapedOp):
@@ -79,13 +95,11 @@ def part_quantisation(op: "ConcatenationOp") -> str | None:
     target = scale_and_zero_point(op.result)
     for part in op.sources:
         source = scale_and_zero_point(part)
-        is_usable = all(np.finfo(np.float32).tiny <= s < math.inf and 0 <= z <= 255 for s, z in (source, target))
-        if (optional_element_of(part) is I8 and source != target) or (
-            op.is_rescaled(part) and not (is_usable and source[0] < target[0] * MAX_CONCATENATION_RATIO)
-        ):
+        needs_same = optional_element_of(part) is I8
+        if (needs_same and source != target) or (op.is_rescaled(part) and not _can_rescale(source, target)):
             return (
-                f"{rules.role_of(op, part)} has the scale {source[0]:.9g} and the zero point {source[1]}, "
-                f"and the result {target[0]:.9g} and {target[1]}"
+                f"{rules.role_of(op, part)} has the scale {source.scale:.9g} and the zero point {source.zero_point}, "
+                f"and the result {target.scale:.9g} and {target.zero_point}"
             )
     return None
 
@@ -142,7 +156,7 @@ def _margins(operand: SSAValue, what: str, rank: int) -> tuple[list[int], list[i
 
 
 def _zero_of(result: SSAValue) -> int:
-    return 0 if optional_element_of(result) is I32 else scale_and_zero_point(result)[1]
+    return 0 if optional_element_of(result) is I32 else scale_and_zero_point(result).zero_point
 
 
 @constraint("The padding is the result's zero point or one constant, and a value of the result's type.")
@@ -193,7 +207,7 @@ def mirror_reach(op: "MirrorPadOp") -> str | None:
     for extent, *amounts in zip(shape_of(op.input), *op.margins(), strict=True):
         if fault := outside("a padding", amounts, 0, extent - op.skipped):
             return fault
-    return outside("a mode", op.mode, 0, 1)
+    return outside("a mode", op.mode, schema.MirrorPadMode.REFLECT, schema.MirrorPadMode.SYMMETRIC)
 
 
 class MirrorPadOp(_PaddingOp):
@@ -206,8 +220,8 @@ class MirrorPadOp(_PaddingOp):
 
     @property
     def skipped(self) -> int:
-        """REFLECT, which is mode 0, leaves the edge itself out of the mirror image."""
-        return int(self.mode == 0)
+        """REFLECT leaves the edge itself out of the mirror image."""
+        return int(self.mode == schema.MirrorPadMode.REFLECT)
 
 
 class TileOp(ShapedOp):
@@ -317,7 +331,8 @@ def gather_indices(op: "GatherOp") -> str | None:
         return f"the indices operand {why_not_constant(op.indices)}"
     if indices.dtype.kind != "i":
         return f"the indices are {indices.dtype}, not signed integers"
-    return outside("an index", (int(indices.min()), int(indices.max())), 0, op.extents()[2] - 1)
+    _, _, extent, _ = op.extents()
+    return outside("an index", (int(indices.min()), int(indices.max())), 0, extent - 1)
 
 
 class GatherOp(ShapedOp):
@@ -340,7 +355,8 @@ class GatherOp(ShapedOp):
         indices = shape_of(self.indices)
         axis = axis_within(self.stated_axis, len(shape))
         batch_axes = self.batch_dims
-        batch_axes += len(indices) if batch_axes < 0 else 0
+        if batch_axes < 0:
+            batch_axes += len(indices)
         require(outside("a count of batch axes", batch_axes, 0, min(axis, len(indices))))
         require(mismatch("a batch of", format_shape(shape[:batch_axes]), format_shape(indices[:batch_axes])))
         return batch_axes, axis

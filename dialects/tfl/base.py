@@ -215,11 +215,7 @@ def buffer_size(op: "ConstantOp") -> str | None:
     if not is_tensor(op.result):
         return f"the constant is {op.result.type}, not a tensor"
     actual = len(op.parameters.value.data)
-    return (
-        None
-        if actual == bytes_of(op.result) or not _is_plain(op.result)
-        else mismatch("a byte count of", bytes_of(op.result), actual)
-    )
+    return mismatch("a byte count of", bytes_of(op.result), actual) if _is_plain(op.result) else None
 
 
 class ConstantOp(RecordOp[Constant]):

@@ -17,6 +17,14 @@ from .open_shapes import common_shape
 from .rules import I8, I16, I32, U8
 from .traits import Pointwise
 
+MAX_REQUANTISE_RATIO = 1 << 15
+_MAX_SUM_RATIO = {8: 1 << 19, 16: 1 << 14}
+_MAX_SQUARE_RATIO = {8: 1 << 12, 16: 1 << 28}
+"""Both go by the bits of the operands."""
+_MAX_SUM_SHIFT = 15
+_MAX_PRODUCT_RATIO = 1 << 30
+_MAX_SLOPE_RATIO = 1 << 8
+
 
 @constraint("The operands broadcast to the result's shape.")
 def broadcast(op: OperatorOp) -> str | None:
@@ -52,20 +60,22 @@ def exponent_of(value: SSAValue) -> int | None:
     if not scale:
         return None
     exponent = math.log2(scale)
-    return round(exponent) if abs(exponent - round(exponent)) < 1e-3 else None
+    return round(exponent) if abs(exponent - round(exponent)) < rules.EXPONENT_TOLERANCE else None
 
 
 @constraint("The larger input scale is below 2^19 times the output scale, or 2^14 times for 16 bits.")
 def sum_scale_range(op: OperatorOp) -> str | None:
     ratio = max(quantisation_of(operand).scale for operand in op.operands) / quantisation_of(op.result).scale
-    limit = 1 << (19 if element_of(op.input).bits == 8 else 14)
+    limit = _MAX_SUM_RATIO[element_of(op.input).bits]
     return rules.ratio_fault("the larger input scale over the output scale", ratio, limit)
 
 
 @constraint("In the power-of-two form for i16, an operand is shifted by at most 15 bits.")
 def sum_shift_range(op: "SumOp") -> str | None:
     shift = max(op.power_of_two_shifts() or (0,))
-    return f"an operand is shifted by {shift} bits, which is more than 15" if shift > 15 else None
+    if shift <= _MAX_SUM_SHIFT:
+        return None
+    return f"an operand is shifted by {shift} bits, which is more than {_MAX_SUM_SHIFT}"
 
 
 def _product_ratio(op: BinaryOp) -> float:
@@ -77,7 +87,8 @@ def _product_ratio(op: BinaryOp) -> float:
     "Beyond that, the reference's left shift depends on the processor."
 )
 def product_scale_range(op: BinaryOp) -> str | None:
-    return rules.ratio_fault("the product of the input scales over the output scale", _product_ratio(op), 1 << 30)
+    ratio = _product_ratio(op)
+    return rules.ratio_fault("the product of the input scales over the output scale", ratio, _MAX_PRODUCT_RATIO)
 
 
 def _arithmetic_support(quantised: rules.Rule) -> tuple[rules.Rule, ...]:
@@ -171,7 +182,7 @@ class MaximumOp(BinaryOp):
 @constraint("The square of the larger input scale is below 4096 times the output scale, or 2^28 times for 16 bits.")
 def square_scale_range(op: OperatorOp) -> str | None:
     square = max(quantisation_of(operand).scale for operand in op.operands) ** 2
-    limit = 4096 if element_of(op.input) is I8 else 1 << 28
+    limit = _MAX_SQUARE_RATIO[element_of(op.input).bits]
     ratio = rules.over_scale(square, op.result)
     return rules.ratio_fault("the square of the larger input scale over the output scale", ratio, limit)
 
@@ -191,7 +202,7 @@ class SquaredDifferenceOp(BinaryOp):
 
 @constraint("The input scale is below 32768 times the output scale, or below it for an i32 input.")
 def requantise_range(op: OperatorOp) -> str | None:
-    limit = 1 if element_of(op.input) is I32 else 32768
+    limit = 1 if element_of(op.input) is I32 else MAX_REQUANTISE_RATIO
     return rules.ratio_fault("the input scale over the output scale", scale_ratio(op), limit)
 
 
@@ -205,7 +216,8 @@ def slope_type(op: "PreluOp") -> str | None:
 
 @constraint("The product of the input's and alpha's scales is below 256 times the output scale.")
 def slope_scale_range(op: "PreluOp") -> str | None:
-    return rules.ratio_fault("the input scale times alpha's, over the output scale,", _product_ratio(op), 256)
+    ratio = _product_ratio(op)
+    return rules.ratio_fault("the input scale times alpha's, over the output scale,", ratio, _MAX_SLOPE_RATIO)
 
 
 class PreluOp(BinaryOp):

@@ -26,7 +26,7 @@ def float_table(op: OperatorOp) -> str | None:
         return None
     source = op.inputs[0]
     if optional_element_of(source) not in (I8, U8):
-        return f"the input is {type_name(source)}"
+        return f"the input is {type_name(source)}, not i8 or ui8"
     if constant_value(source) is not None:
         return "the input is a constant"
     return f"no table was made for this input of {size_of(source)} elements"
@@ -41,7 +41,9 @@ def known_operator(op: OperatorOp) -> str | None:
 
 @constraint("Strides, dilations and window sizes are positive.")
 def positive_window(op: OperatorOp) -> str | None:
-    for key, value in op.parameters.options.with_defaults().items() if op.parameters.options else ():
+    options = op.parameters.options
+    fields = options.with_defaults() if options else {}
+    for key, value in fields.items():
         if key.startswith(("stride_", "dilation_", "filter_")) and isinstance(value, int) and value < 1:
             return f"{key} is {value}, which is not positive"
     return None

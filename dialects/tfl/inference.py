@@ -17,7 +17,9 @@ from .open_shapes import InconsistentError, NotConstantError, has_open_shape, re
 
 
 def axis_within(axis: int, rank: int) -> int:
-    require(outside("an axis", axis, -rank, rank - 1) if rank else f"axis {axis} is asked of a scalar, which has none")
+    if not rank:
+        raise InconsistentError(f"axis {axis} is asked of a scalar, which has none")
+    require(outside("an axis", axis, -rank, rank - 1))
     return axis % rank
 
 
@@ -27,10 +29,6 @@ def replaced(shape: Dims, axis: int, *extents: int) -> Dims:
 
 class ShapedOp(OperatorOp):
     """An operator whose stored result shapes are held to those that it derives."""
-
-    @property
-    def source(self) -> SSAValue:
-        return self.input
 
     @property
     def sources(self) -> tuple[SSAValue, ...]:

@@ -22,16 +22,20 @@ def table_operand(op: "LookUpOp") -> str | None:
     table = op.table
     element = optional_element_of(op.input)
     if element is None or element not in (I8, U8, I16):
-        return f"the input is {rules.type_name(op.input)}"
+        return f"the input is {rules.type_name(op.input)}, not i8, ui8 or i16"
     fits = shape_of(table) == (1 << element.bits,) and dtype_of(table) == dtype_of(op.result)
-    return None if fits and constant_value(table) is not None else f"the table is {table.type}"
+    if fits and constant_value(table) is not None:
+        return None
+    return f"the table is {table.type}, not a constant of {1 << element.bits} {rules.type_name(op.result)}"
 
 
 @constraint("The result is one of i8, u8 and i16, or f32 if the input has 8 bits.", blocking=True)
 def entry_type(op: OperatorOp) -> str | None:
     is_float_table = dtype_of(op.result) == np.float32 and optional_element_of(op.input) is not I16
     is_usable = is_float_table or optional_element_of(op.result) in (I8, U8, I16)
-    return None if is_usable else f"the result is {rules.type_name(op.result)}"
+    if is_usable:
+        return None
+    return f"the result is {rules.type_name(op.result)}, which no table for {rules.type_name(op.input)} can hold"
 
 
 class LookUpOp(UnaryOp):
@@ -49,12 +53,14 @@ class LookUpOp(UnaryOp):
 )
 def factor_operand(op: "RescaleOp") -> str | None:
     if optional_element_of(op.input) is not I16:
-        return f"the input is {rules.type_name(op.input)}"
+        return f"the input is {rules.type_name(op.input)}, not i16"
     factor = constant_value(op.factor)
     if factor is None or factor.shape != (2,) or factor.dtype != np.int32:
-        return f"the factor is {op.factor.type}"
+        return f"the factor is {op.factor.type}, not a constant of two i32"
     multiplier, shift = factor.tolist()
-    return outside("a shift", shift, *RESCALE_SHIFTS) if multiplier > 0 else f"the multiplier is {multiplier}"
+    if multiplier <= 0:
+        return f"the multiplier is {multiplier}, which is not positive"
+    return outside("a shift", shift, *RESCALE_SHIFTS)
 
 
 class RescaleOp(UnaryOp):

@@ -7,12 +7,15 @@ from ..tensors import Dims, broadcast_shape, element_of, format_shape, shape_of
 from . import rules
 from .accessors import Operand, Option
 from .open_shapes import common_shape, ranked_shape
-from .windows import MAX_PRODUCTS, ProductOp, product_scale_fault, real_factor
+from .windows import MAX_PRODUCTS, MAX_SUM_FACTOR, ProductOp, product_scale_fault, real_factor
+
+_RANKS = (rules.MATRIX_RANK, 5)
+"""The lowest and the highest that the reference kernel takes."""
 
 
 @constraint("The operands have ranks of 2 to 5, a common depth and batches that broadcast, which give the result.")
 def matmul_shapes(op: "BatchMatMulOp") -> str | None:
-    if fault := outside("a rank", [len(shape_of(operand)) for operand in op.operands], 2, 5):
+    if fault := outside("a rank", [len(shape_of(operand)) for operand in op.operands], *_RANKS):
         return fault
     first = op.matrix_shape(0)
     second = op.matrix_shape(1)
@@ -48,7 +51,7 @@ def product_count(op: "BatchMatMulOp") -> str | None:
 
 @constraint("The operands' scales multiplied, over the result's, are below 128, and no scaled sum can reach 2^30.")
 def product_scale(op: "BatchMatMulOp") -> str | None:
-    fault = rules.ratio_fault("the factor from sums to results", real_factor(op), 128)
+    fault = rules.ratio_fault("the factor from sums to results", real_factor(op), MAX_SUM_FACTOR)
     return fault or product_scale_fault(op, op.matrix_shape(0)[-1])
 
 
@@ -83,7 +86,7 @@ class BatchMatMulOp(ProductOp):
 
     def derive_shapes(self) -> list[Dims]:
         for operand in self.operands:
-            ranked_shape(operand, 2, 5)
+            ranked_shape(operand, *_RANKS)
         first = self.matrix_shape(0)
         second = self.matrix_shape(1)
         return [(*common_shape(first[:-2], second[:-2]), first[-2], second[-1])]

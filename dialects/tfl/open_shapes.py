@@ -24,8 +24,9 @@ def require(fault: str | None) -> None:
         raise InconsistentError(fault)
 
 
-def ranked_shape(value: SSAValue, least: int, most: int) -> Dims:
-    require(outside("a rank", len(shape_of(value)), least, most))
+def ranked_shape(value: SSAValue, least: int, most: int | None = None) -> Dims:
+    """The shape of a tensor of the rank `least`, or of one from that to `most`."""
+    require(outside("a rank", len(shape_of(value)), least, most or least))
     return shape_of(value)
 
 

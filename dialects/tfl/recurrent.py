@@ -14,7 +14,7 @@ from .accessors import Operand, OperandList, Option, OptionalOperand
 from .base import FusedOp, VariableOp, constant_value, operator_traits, required_constant, why_not_constant
 from .open_shapes import ranked_shape
 from .traits import UpdatesVariables
-from .windows import centred_span
+from .windows import MAX_SUM_FACTOR, centred_span
 
 GATE_SCALE = 2.0**-12
 """The unit of a gate's sum."""
@@ -22,6 +22,9 @@ CURVE_SCALE = 2.0**-15
 """The unit of a sigmoid's or a tanh's result."""
 MAX_STEPS = 4096
 
+_SEQUENCE_RANK = 3
+_CELL_EXPONENTS = range(-16, -5)
+_LEAST_OUTPUT_SCALE = 2.0**-24
 _GATES = 4
 _FORGET_GATE = 1
 _MOST_INTERMEDIATES = 5
@@ -62,7 +65,9 @@ class LstmOp(FusedOp):
         return 0 if self.time_major else 1
 
     def derive_shapes(self) -> list[Dims]:
-        return [(*ranked_shape(self.input, 3, 3)[:-1], ranked_shape(self.recurrent_weights[_FORGET_GATE], 2, 2)[1])]
+        *outer, _ = ranked_shape(self.input, _SEQUENCE_RANK)
+        _, outputs = ranked_shape(self.recurrent_weights[_FORGET_GATE], rules.MATRIX_RANK)
+        return [(*outer, outputs)]
 
 
 _GATE_PARAMETERS = (*LstmOp.input_weights.indices, *LstmOp.recurrent_weights.indices, *LstmOp.biases.indices)
@@ -79,12 +84,9 @@ def gate_factor(source: SSAValue, weights: SSAValue) -> float:
 
 @constraint("The input and the result have rank 3, and the forget gate's weights rank 2.", blocking=True)
 def lstm_rank(op: LstmOp) -> str | None:
-    return outside("a rank", [len(shape_of(op.input)), len(shape_of(op.result))], 3, 3) or outside(
-        "a weight rank",
-        [len(shape_of(op.input_weights[_FORGET_GATE])), len(shape_of(op.recurrent_weights[_FORGET_GATE]))],
-        2,
-        2,
-    )
+    forget_weights = (op.input_weights[_FORGET_GATE], op.recurrent_weights[_FORGET_GATE])
+    fault = rules.rank_fault("a rank", (op.input, op.result), _SEQUENCE_RANK)
+    return fault or rules.rank_fault("a weight rank", forget_weights, rules.MATRIX_RANK)
 
 
 @constraint("All gates have one number of units, which the input, the states and the result fit.", blocking=True)
@@ -172,9 +174,11 @@ def state_scales(op: LstmOp) -> str | None:
     cell = quantisation_of(op.cell_state).scale
     output = quantisation_of(op.output_state).scale
     power = math.log2(cell)
-    if abs(power - round(power)) > 1e-3 or not -16 <= round(power) <= -6:
+    if abs(power - round(power)) > rules.EXPONENT_TOLERANCE or round(power) not in _CELL_EXPONENTS:
         return f"the cell state's scale is {cell:.6g}, not a power of two from 2^-16 to 2^-6"
-    return None if output >= 2.0**-24 else f"the output state's scale is {output:.6g}, which is below 2^-24"
+    if output >= _LEAST_OUTPUT_SCALE:
+        return None
+    return f"the output state's scale is {output:.6g}, which is below 2^-24"
 
 
 def _gate_fault(source: SSAValue, weights: SSAValue, bias: SSAValue | None) -> str | None:
@@ -183,7 +187,7 @@ def _gate_fault(source: SSAValue, weights: SSAValue, bias: SSAValue | None) -> s
     products = weighted_sums(required_constant(weights), centred_span(source))
     biases = np.zeros(1, np.int64) if bias is None else required_constant(bias)
     sums = Sums(products, biases, [np.array([factor])], element, is_wide=element is rules.I16)
-    return rules.ratio_fault("a gate's rescale", factor, 128) or sums.overflow() or sums.scaling_overflow()
+    return rules.ratio_fault("a gate's rescale", factor, MAX_SUM_FACTOR) or sums.overflow() or sums.scaling_overflow()
 
 
 @constraint(

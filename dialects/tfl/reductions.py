@@ -22,6 +22,15 @@ MAX_SOFTMAX_DEPTH = 65535
 MAX_SUMMED_POWERS = 4095
 """How many exponentials of 8-bit values fit the reference's sum."""
 MAX_SEARCHED = 1 << 20
+_MULTIPLIER_BITS = 31
+"""A scale with this shift is its multiplier as a fraction of 1."""
+_MAX_MEAN_SHIFT = 62
+_WIDE_SOFTMAX_STEPS = 1 << 15
+_SOFTMAX_SCALE_TOLERANCE = 0.001
+_LEAST_STEEPNESS = 2.0**-26
+_MAX_WIDE_STEEPNESS = 4
+_LOG_SOFTMAX_SCALE = 1 / 16
+_MAX_LOG_SOFTMAX_STEEPNESS = 16
 
 
 def reduced_shape(source: SSAValue, named_axes: SSAValue | None, keeps_axes: bool) -> Dims:
@@ -77,11 +86,10 @@ def reduction_axes(op: ReductionOp) -> str | None:
         return None
     if axes.dtype.kind != "i":
         return f"the axes are {axes.dtype}, not signed integers"
-    return outside("an axis", axes.ravel().tolist(), -len(shape), len(shape) - 1) or mismatch(
-        "a result size of",
-        math.prod(extent for axis, extent in enumerate(shape) if axis not in op.axes),
-        size_of(op.result),
-    )
+    if fault := outside("an axis", axes.ravel().tolist(), -len(shape), len(shape) - 1):
+        return fault
+    kept = [extent for axis, extent in enumerate(shape) if axis not in op.axes]
+    return mismatch("a result size of", math.prod(kept), size_of(op.result))
 
 
 _REDUCTION_FORM = (rules.not_empty, rules.symmetric_int16, rules.constant(ReductionOp.reduction_indices, "axes"))
@@ -103,9 +111,9 @@ def _summing_fault(op: SummingOp) -> str | None:
         return None
     multiplier, shift = op.sum_scale()
     if shift < 0:
-        return f"the reference shifts each sum left by {31 - shift} bits, which is more than 31"
+        return f"the reference shifts each sum left by {_MULTIPLIER_BITS - shift} bits, which is more than 31"
     zero_point = quantisation_of(op.result).zero_point
-    if shift <= 31 and multiplier + zero_point > I32.max:
+    if shift <= _MULTIPLIER_BITS and multiplier + zero_point > I32.max:
         return f"a scaled sum and the zero point can add up to {multiplier + zero_point}, which does not fit 32 bits"
     return None
 
@@ -130,7 +138,7 @@ class MeanOp(SummingOp):
     def sum_scale(self) -> Scale:
         """The division is folded into the multiplier, and truncated."""
         multiplier, shift = super().sum_scale()
-        extra = min(self.reduced_count.bit_length() - 1, 62 - shift)
+        extra = min(self.reduced_count.bit_length() - 1, _MAX_MEAN_SHIFT - shift)
         return Scale((multiplier << extra) // self.reduced_count, shift + extra)
 
 
@@ -177,9 +185,9 @@ class ReduceMinOp(ReducerOp):
 def search_form(op: ReductionOp) -> str | None:
     if dtype_of(op.result) not in (np.dtype(np.int32), np.dtype(np.int64)):
         return f"the result is {rules.type_name(op.result)}, not i32 or i64"
-    return mismatch("an axis count of", 1, size_of(op.reduction_indices)) or (
-        None if shape_of(op.input) else "the input is a scalar, which has no axis"
-    )
+    if fault := mismatch("an axis count of", 1, size_of(op.reduction_indices)):
+        return fault
+    return None if shape_of(op.input) else "the input is a scalar, which has no axis"
 
 
 @constraint("The searched tensor is i8 or ui8.", blocking=True)
@@ -245,14 +253,17 @@ def softmax_quantisation(op: "SoftmaxOp") -> str | None:
     element = element_of(op.result)
     steepness = op.beta * source.scale
     is_wide = element_of(op.input) is I16
-    steps, zero_point = (1 << 15, 0) if is_wide else (1 << element.bits, element.min)
-    if abs(output.scale * steps - 1) > 0.001 or output.zero_point != zero_point:
+    steps = _WIDE_SOFTMAX_STEPS if is_wide else 1 << element.bits
+    zero_point = 0 if is_wide else element.min
+    if abs(output.scale * steps - 1) > _SOFTMAX_SCALE_TOLERANCE or output.zero_point != zero_point:
         return rules.result_quantisation_fault(op, 1 / steps, zero_point)
     if is_wide and source.zero_point:
         return f"the input has the zero point {source.zero_point}, not 0"
     if is_wide:
-        return rules.ratio_fault("beta times the input scale", steepness, 4)
-    return None if steepness > 2.0**-26 else f"beta times the input scale is {steepness:.6g}, which is not above 2^-26"
+        return rules.ratio_fault("beta times the input scale", steepness, _MAX_WIDE_STEEPNESS)
+    if steepness > _LEAST_STEEPNESS:
+        return None
+    return f"beta times the input scale is {steepness:.6g}, which is not above 2^-26"
 
 
 class SoftmaxOp(ShapeKeepingOp):
@@ -274,10 +285,12 @@ class SoftmaxOp(ShapeKeepingOp):
 
 @constraint("The result has the scale 1/16 and the highest zero point. The input scale is between 2^-26 and 16.")
 def log_softmax_quantisation(op: OperatorOp) -> str | None:
-    if fault := rules.result_quantisation_fault(op, 1 / 16, element_of(op.result).max):
+    if fault := rules.result_quantisation_fault(op, _LOG_SOFTMAX_SCALE, element_of(op.result).max):
         return fault
     scale = quantisation_of(op.input).scale
-    return None if 2.0**-26 < scale < 16 else f"the input has the scale {scale:.6g}, which is not between 2^-26 and 16"
+    if _LEAST_STEEPNESS < scale < _MAX_LOG_SOFTMAX_STEEPNESS:
+        return None
+    return f"the input has the scale {scale:.6g}, which is not between 2^-26 and 16"
 
 
 class LogSoftmaxOp(ShapeKeepingOp):

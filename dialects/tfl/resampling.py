@@ -15,9 +15,12 @@ from . import rules, windows
 from .accessors import Operand, Option, OptionalOperand
 from .base import OperatorOp, constant_value, integers_in, operator_traits
 from .open_shapes import ranked_shape, require
+from .rules import IMAGE_RANK
 from .tables import enum_names
 from .traits import SizedByOperand
 
+_HEIGHT_AXIS = 1
+_WIDTH_AXIS = 2
 _FIXED_POINT_ONE = 1 << 10
 _EXACT_FLOAT_DENOMINATOR = 1 << 14
 """With weights of at most 14 bits, every product and sum of an interpolation of bytes is a float32."""
@@ -37,7 +40,7 @@ class Positions(NamedTuple):
 
 
 class ResizeOp(OperatorOp):
-    """Axis 1 is the height and axis 2 the width."""
+    """An NHWC image at another height and width."""
 
     size = Operand(1)
     align_corners = Option[bool]()
@@ -45,7 +48,7 @@ class ResizeOp(OperatorOp):
     traits = operator_traits(SizedByOperand())
 
     def derive_shapes(self) -> list[Dims]:
-        batch, _, _, depth = ranked_shape(self.input, 4, 4)
+        batch, _, _, depth = ranked_shape(self.input, IMAGE_RANK)
         return [(batch, *integers_in(self.size, "size", 2), depth)]
 
     def outputs(self, axis: int) -> Array:
@@ -74,7 +77,7 @@ def resize_operands(op: ResizeOp) -> str | None:
     size = op.size
     if dtype_of(size) != np.int32 or size_of(size) != 2:
         return f"the size operand is {size.type}, not two i32 values"
-    return outside("a rank", [len(shape_of(op.input)), len(shape_of(op.result))], 4, 4)
+    return rules.rank_fault("a rank", (op.input, op.result), IMAGE_RANK)
 
 
 @constraint("The result has the given size, and the input's batch and depth.")
@@ -116,7 +119,7 @@ def one_alignment(op: ResizeOp) -> str | None:
 
 @constraint("The reference's 10-bit steps do not drift past the input's end, where it would read other memory.")
 def position_drift(op: "ResizeBilinearOp") -> str | None:
-    for axis in (1, 2):
+    for axis in (_HEIGHT_AXIS, _WIDTH_AXIS):
         numerators, denominator = op.unclamped_positions(axis)
         last = max(int(numerators[-1]) // denominator, 0)
         if fault := outside("the last input position", last, 0, shape_of(op.input)[axis] - 1):
@@ -131,16 +134,16 @@ def position_drift(op: "ResizeBilinearOp") -> str | None:
 def float_interpolation(op: "ResizeBilinearOp") -> str | None:
     if element_of(op.input) is not Element.U8:
         return None
-    exact = [op.unclamped_positions(axis) for axis in (1, 2)]
+    exact = [op.unclamped_positions(axis) for axis in (_HEIGHT_AXIS, _WIDTH_AXIS)]
     offset = np.float32(0.5 * op.half_pixel_centers)
     errors = [
         float(np.abs(op.float_centres(axis) - offset - numerators / denominator).max())
-        for axis, (numerators, denominator) in enumerate(exact, 1)
+        for axis, (numerators, denominator) in enumerate(exact, _HEIGHT_AXIS)
     ]
     if not any(errors) and _EXACT_FLOAT_DENOMINATOR % (exact[0].denominator * exact[1].denominator) == 0:
         return None
-    denominator = op.positions(1).denominator * op.positions(2).denominator
-    drift = sum(error for axis, error in enumerate(errors, 1) if shape_of(op.input)[axis] > 1)
+    denominator = op.positions(_HEIGHT_AXIS).denominator * op.positions(_WIDTH_AXIS).denominator
+    drift = sum(error for axis, error in enumerate(errors, _HEIGHT_AXIS) if shape_of(op.input)[axis] > 1)
     is_clear = denominator % 2 and Element.U8.max * drift + _FLOAT_ERROR < 0.5 / denominator
     if is_clear:
         return None
@@ -235,11 +238,12 @@ class TransposeConvOp(windows.WeightedOp, windows.WindowOp):
 
     def derive_shapes(self) -> list[Dims]:
         """The result's shape is an operand, and has to be one that convolves to the input's."""
-        shape = tuple(integers_in(self.output_shape, "output shape", 4))
-        ranked_shape(self.weights, 4, 4)
+        shape = tuple(integers_in(self.output_shape, "output shape", IMAGE_RANK))
+        ranked_shape(self.weights, IMAGE_RANK)
         require(windows.positive_window.check(self))
-        _, extents = windows.padded_window(self.unpadded_window, self.padding, (shape[1], shape[2]))
-        fits = (shape[0], *extents) == ranked_shape(self.input, 4, 4)[:3]
+        batch, height, width, _ = shape
+        _, extents = windows.padded_window(self.unpadded_window, self.padding, (height, width))
+        fits = (batch, *extents) == ranked_shape(self.input, IMAGE_RANK)[:-1]
         require(None if fits else f"its output shape is fixed at {format_shape(shape)}")
         return [shape]
 

@@ -19,6 +19,10 @@ I8 = Element.I8
 U8 = Element.U8
 I16 = Element.I16
 I32 = Element.I32
+MATRIX_RANK = 2
+IMAGE_RANK = 4
+EXPONENT_TOLERANCE = 1e-3
+"""How far from an integer the reference kernels let the logarithm of a power of two be."""
 ACTIVATION_RANGES: dict[str, tuple[float | None, float | None]] = {
     "NONE": (None, None),
     "RELU": (0.0, None),
@@ -45,6 +49,10 @@ def role_of(op: OperatorOp, value: SSAValue) -> str:
     return "the input" if len(op.inputs) == 1 else f"operand {list(op.operands).index(value)}"
 
 
+def rank_fault(what: str, values: Iterable[SSAValue], rank: int) -> str | None:
+    return outside(what, [len(shape_of(value)) for value in values], rank, rank)
+
+
 def one_of(choices: Iterable[str]) -> str:
     *others, last = choices
     return f"{', '.join(others)} or {last}" if others else last
@@ -54,10 +62,6 @@ def feature_maps(op: OperatorOp, operands: Operands) -> list[SSAValue]:
     """The results and the given operands; all operands for None."""
     inputs = op.inputs if operands is None else [operand.read(op) for operand in operands]
     return [value for value in (*inputs, *op.results) if is_tensor(value)]
-
-
-def activation_of(op: OperatorOp) -> str:
-    return FusedOp.activation.read(op)
 
 
 def scale_fault(
@@ -117,7 +121,11 @@ def _quantisation_fault(op: OperatorOp, operands: Operands, may_vanish: bool) ->
 
 def quantised(operands: Operands = FIRST) -> Rule:
     sentence = "Each feature map has one positive, finite scale and a zero point within its type."
-    return Constraint("Quantisation", sentence, lambda op: _quantisation_fault(op, operands, False), blocking=True)
+
+    def check(op: OperatorOp) -> str | None:
+        return _quantisation_fault(op, operands, may_vanish=False)
+
+    return Constraint("Quantisation", sentence, check, blocking=True)
 
 
 def loosely_quantised(operands: Sequence[Operand] = FIRST, is_constant: Callable[[OpT], bool] | None = None) -> Rule:
@@ -130,7 +138,7 @@ def loosely_quantised(operands: Sequence[Operand] = FIRST, is_constant: Callable
         return any(quantisation_of(operand.read(op)).scale == 0 for operand in operands)
 
     def check(op: OpT) -> str | None:
-        if fault := _quantisation_fault(op, operands, True):
+        if fault := _quantisation_fault(op, operands, may_vanish=True):
             return fault
         if quantisation_of(op.result).scale or (is_constant or has_idle_operand)(op):
             return None

@@ -6,6 +6,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import Array
+from ...hardware.operations import Element
 from ..quant import quantisation_of
 from ..tensors import element_of
 
@@ -39,11 +40,11 @@ def rounded(values: Array) -> Array:
 
 def knots(function: RealFunction, source: SSAValue, result: SSAValue) -> Array:
     """The 513 ends of an i16 table's segments. Each is moved to halve the error in the middle of its segment."""
-    ends = np.array([-32768, 32767], np.float32)
+    ends = np.array([Element.I16.min, Element.I16.max], np.float32)
     low, high = ends * single_scale(source)
     result_low, result_high = ends * single_scale(result)
     width = (high - low) / np.float32(_SEGMENTS)
-    gain = np.float32(65536) / (result_high - result_low)
+    gain = np.float32(1 << Element.I16.bits) / (result_high - result_low)
     edges = low + np.arange(_SEGMENTS + 1, dtype=np.float32) * width
     levels = function(edges) * gain
     starts = rounded(levels[:-1])

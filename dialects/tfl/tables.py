@@ -10,9 +10,11 @@ import numpy as np
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 
+from ...hardware.arithmetic import Array
 from ..records import parse_bytes, parse_float, print_field
 
 schema: Any = import_module("ai_edge_litert.schema_py_generated")
+"""Its classes have no annotations, so fields are `Any` here. An op's accessors give them their types."""
 _MAX_NESTING = 8
 
 
@@ -26,9 +28,9 @@ _ENUM_FIELDS = {"padding": "Padding", "fused_activation_function": "ActivationFu
 
 
 @cache
-def _fields(table: str) -> dict[str, tuple[str, Any]]:
+def _fields(table: str) -> dict[str, tuple[str, object]]:
     """For each field, its name in the schema's object API and its default."""
-    defaults: Mapping[str, Any] = getattr(schema, table + "T")().__dict__
+    defaults: Mapping[str, object] = getattr(schema, table + "T")().__dict__
     return {re.sub("([A-Z])", r"_\1", key).lower(): (key, default) for key, default in defaults.items()}
 
 
@@ -44,12 +46,12 @@ class Table(NamedTuple):
     fields: tuple[tuple[str, Any], ...] = ()
 
     @staticmethod
-    def of(kind: str, **fields: Any) -> "Table":
+    def of(kind: str, **fields: object) -> "Table":
         defaults = _fields(kind)
         return Table(kind, tuple((key, value) for key, value in fields.items() if value != defaults[key][1]))
 
     @staticmethod
-    def from_object(source: Any, without: frozenset[str] = frozenset()) -> "Table":
+    def from_object(source: object, without: frozenset[str] = frozenset()) -> "Table":
         kind = type(source).__name__.removesuffix("T")
         values = {key: getattr(source, name) for key, (name, _) in _fields(kind).items() if key not in without}
         return Table.of(kind, **{key: _freeze(value) for key, value in values.items()})
@@ -66,13 +68,13 @@ class Table(NamedTuple):
     def with_defaults(self) -> dict[str, Any]:
         return {key: self.get(key) for key in _fields(self.kind)}
 
-    def with_fields(self, **fields: Any) -> "Table":
+    def with_fields(self, **fields: object) -> "Table":
         return Table.of(self.kind, **(dict(self.fields) | fields))
 
     def print_literal(self, printer: Printer) -> None:
-        def print_entry(entry: tuple[str, Any]) -> None:
+        def print_entry(entry: tuple[str, object]) -> None:
             key, value = entry
-            if key in _ENUM_FIELDS and value in (names := enum_names(_ENUM_FIELDS[key])):
+            if key in _ENUM_FIELDS and isinstance(value, int) and value in (names := enum_names(_ENUM_FIELDS[key])):
                 value = _Keyword(names[value])
             elif isinstance(value, bytes):
                 value = _Keyword(f'bytes "0x{value.hex().upper()}"')
@@ -87,24 +89,24 @@ class Table(NamedTuple):
         return _parse_table(parser, parser.parse_identifier(), 0)
 
 
-def _freeze(value: Any) -> Any:
+def _freeze(value: object) -> object:
     if value is None or isinstance(value, int | float | str):
         return value
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, np.ndarray):
-        array = cast(Any, value)
+        array = cast(Array, value)
         return array.tobytes() if array.dtype == np.uint8 else tuple(array.tolist())
     if isinstance(value, list):
-        return tuple(map(_freeze, cast(list[Any], value)))
+        return tuple(map(_freeze, cast(list[object], value)))
     return Table.from_object(value)
 
 
-def _thaw(value: Any) -> Any:
+def _thaw(value: object) -> object:
     if isinstance(value, Table):
         return value.to_object()
     if isinstance(value, tuple):
-        return [_thaw(item) for item in cast(tuple[Any, ...], value)]
+        return [_thaw(item) for item in cast(tuple[object, ...], value)]
     return np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
 
 
@@ -112,7 +114,7 @@ def _parse_table(parser: AttrParser, kind: str, depth: int) -> Table:
     if not hasattr(schema, kind + "T"):
         parser.raise_error(f"'{kind}' is not a table of the TFLite schema")
 
-    def parse_entry() -> tuple[str, Any]:
+    def parse_entry() -> tuple[str, object]:
         key = parser.parse_identifier()
         if key not in _fields(kind):
             parser.raise_error(f"{kind} has no field '{key}'; it has {', '.join(_fields(kind))}")
@@ -130,7 +132,7 @@ def _parse_table(parser: AttrParser, kind: str, depth: int) -> Table:
     return Table.of(kind, **dict(parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_entry)))
 
 
-def _parse_item(parser: AttrParser, depth: int, in_list: bool = False) -> Any:
+def _parse_item(parser: AttrParser, depth: int, in_list: bool = False) -> object:
     if depth > _MAX_NESTING:
         parser.raise_error(f"TFLite tables nest at most {_MAX_NESTING} deep")
     items = parser.parse_optional_comma_separated_list(

@@ -16,6 +16,7 @@ from .accessors import Operand, Option
 from .base import ConstantOp, integers_in, operator_traits, required_constant
 from .inference import MergesWithProducer, ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
+from .rules import IMAGE_RANK
 from .traits import Rearranges, SizedByOperand
 
 
@@ -181,12 +182,14 @@ class StridedSliceOp(ViewOp):
 
     def _selected(self, entry: int, extent: int, begin: int, end: int, step: int) -> range:
         require(None if step else f"stride {entry} is 0, which selects nothing")
-        start = slice(None if _has_bit(self.begin_mask, entry) else begin, None, step).indices(extent)[0]
+        start, _, _ = slice(None if _has_bit(self.begin_mask, entry) else begin, None, step).indices(extent)
         if _has_bit(self.shrink_axis_mask, entry):
             require(outside("an index", start, 0, extent - 1))
             return range(start, start + 1)
-        end += start if self.offset else 0
-        return range(start, slice(None, None if _has_bit(self.end_mask, entry) else end, step).indices(extent)[1], step)
+        if self.offset:
+            end += start
+        _, stop, _ = slice(None, None if _has_bit(self.end_mask, entry) else end, step).indices(extent)
+        return range(start, stop, step)
 
     def views(self) -> list[Strided]:
         begins = integers_in(self.begin, "begin")
@@ -275,7 +278,7 @@ class _BlockOp(ViewOp):
         """The batch, height, width, depth and block size."""
         shape = shape_of(self.input)
         block = self.block_size
-        require(mismatch("a rank of", 4, len(shape)))
+        require(mismatch("a rank of", IMAGE_RANK, len(shape)))
         require(None if block > 0 else f"the block size is {block}, which is not positive")
         return (*shape, block)
 

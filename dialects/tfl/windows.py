@@ -23,6 +23,14 @@ from .weights import is_int4, packed_size, weight_element, weight_values
 
 MAX_PRODUCTS = 32767
 """The longest sum of products of two activations."""
+MAX_SUM_FACTOR = 128
+"""What scales a sum to a result is below this."""
+_MAX_SCALED_SUM = 1 << 30
+_HARMLESS_SUM = 1 << 29
+"""Nothing that the reference does to a smaller sum can wrap."""
+_MAX_WIDE_BIAS = (1 << 39) - 1
+_MAX_WIDE_AVERAGE_TAPS = 32768
+_MAX_PADDED_AVERAGE_TAPS = 2048
 _PART_ALIGNMENTS = (BRICK, 1)
 """The parts of a sum start on whole bricks of channels if they can."""
 
@@ -58,7 +66,7 @@ class WindowOp(FusedOp):
 
     @property
     def output_depth(self) -> int:
-        return shape_of(self.input)[3]
+        return shape_of(self.input)[-1]
 
     @property
     def ranked_operands(self) -> tuple[SSAValue, ...]:
@@ -71,7 +79,7 @@ class WindowOp(FusedOp):
 
     def derive_shapes(self) -> list[Dims]:
         for value in self.ranked_operands:
-            ranked_shape(value, 4, 4)
+            ranked_shape(value, rules.IMAGE_RANK)
         require(positive_window.check(self))
         return [(shape_of(self.input)[0], *self.geometry()[1], self.output_depth)]
 
@@ -107,7 +115,7 @@ def _largest_centred(value: SSAValue) -> int:
 def product_scale_fault(op: ProductOp, depth: int, bias: int = 0) -> str | None:
     """Long multiplication adds parts of a result in 32 bits."""
     largest = depth * _largest_centred(op.input) * _largest_centred(op.weights) + bias
-    return rules.ratio_fault("the largest scaled sum", largest * real_factor(op), 1 << 30)
+    return rules.ratio_fault("the largest scaled sum", largest * real_factor(op), _MAX_SCALED_SUM)
 
 
 class WeightedOp(ProductOp, FusedOp):
@@ -172,18 +180,18 @@ class ConvolutionOp(WeightedOp, WindowOp):
 
 @constraint("The input, the result and any weights have rank 4.", blocking=True)
 def window_rank(op: WindowOp) -> str | None:
-    return outside("a rank", [len(shape_of(value)) for value in (*op.ranked_operands, op.result)], 4, 4)
+    return rules.rank_fault("a rank", (*op.ranked_operands, op.result), rules.IMAGE_RANK)
 
 
 @constraint("Window sizes, strides and dilations are at least 1, and padding is SAME or VALID.", blocking=True)
 def positive_window(op: WindowOp) -> str | None:
     window = op.unpadded_window
-    limit = (1 << 31) - 1
+    limit = Element.I32.max
     return (
         outside("a window size", window.size, 1, limit)
         or outside("a stride", window.stride, 1, limit)
         or outside("a dilation", window.dilation, 1, limit)
-        or outside("a padding code", op.padding, 0, 1)
+        or outside("a padding code", op.padding, schema.Padding.SAME, schema.Padding.VALID)
     )
 
 
@@ -195,8 +203,8 @@ def window_result_shape(op: WindowOp) -> str | None:
 
 @constraint("The weights' depth divides the input's into groups, and the groups divide the output channels.")
 def weight_depth(op: ConvolutionOp) -> str | None:
-    depth = shape_of(op.input)[3]
-    group = shape_of(op.weights)[3]
+    depth = shape_of(op.input)[-1]
+    group = shape_of(op.weights)[-1]
     is_valid = depth and group and depth % group == 0 and op.channels % (depth // group) == 0
     if is_valid:
         return None
@@ -205,7 +213,7 @@ def weight_depth(op: ConvolutionOp) -> str | None:
 
 @constraint("The weights are 1xHxWxC, where C is a multiple of the input's depth.")
 def depth_multiplier(op: ConvolutionOp) -> str | None:
-    depth = shape_of(op.input)[3]
+    depth = shape_of(op.input)[-1]
     shape = shape_of(op.weights)
     is_valid = depth and shape[0] == 1 and shape[3] % depth == 0
     return None if is_valid else f"the weights are {format_shape(shape)}, not 1xHxW by a multiple of {depth}"
@@ -253,10 +261,10 @@ def weight_quantisation(op: WeightedOp) -> str | None:
         return f"the weights have {count} scales on axis {quantisation.axis}, not {expected}"
     extremes = int(quantisation.zero_points.min()), int(quantisation.zero_points.max())
     is_activation = not isinstance(op.weights.owner, ConstantOp) and count == 1 and element is element_of(op.input)
-    low, high = (element.min, element.max) if is_unsigned or is_activation else (0, 0)
+    allowed = (element.min, element.max) if is_unsigned or is_activation else (0, 0)
     may_be_negative = count > 1 and element_of(op.input) is Element.I8 and isinstance(op, Conv2DOp | DepthwiseConv2DOp)
     fault = rules.scale_fault(op.weights, may_be_negative, subject="the weights", may_vanish=True)
-    return fault or outside("the weights' zero point", extremes, low, high)
+    return fault or outside("the weights' zero point", extremes, *allowed)
 
 
 @constraint("The bias is i32, or with 16-bit feature maps i64 within 40 bits.", blocking=True)
@@ -266,7 +274,7 @@ def bias_type(op: WeightedOp) -> str | None:
     may_be_wide = element_of(op.input) is Element.I16
     if bias.dtype != np.int64 or not may_be_wide:
         return f"the bias is {rules.type_name(op.bias)}, not {'i32 or i64' if may_be_wide else 'i32'}"
-    return outside("a bias", (int(bias.min()), int(bias.max())), -(1 << 39), (1 << 39) - 1)
+    return outside("a bias", (int(bias.min()), int(bias.max())), -_MAX_WIDE_BIAS - 1, _MAX_WIDE_BIAS)
 
 
 def centred_span(value: SSAValue) -> Span:
@@ -316,7 +324,7 @@ def _is_far_from_overflow(op: WeightedOp) -> bool:
     largest = size_of(op.weights) // op.channels * MAX_WEIGHT * _largest_centred(op.input)
     if bias is not None:
         largest += max(int(bias.max()), -int(bias.min()))
-    return largest * max(real_factor(op), 1) < 1 << 29
+    return largest * max(real_factor(op), 1) < _HARMLESS_SUM
 
 
 def sum_overflow(op: WeightedOp) -> str | None:
@@ -348,6 +356,7 @@ def sum_parts(op: WeightedOp) -> list[slice] | None:
             parts = [slice(start, start + length) for start in range(0, depth, length)]
             if all(largest_sum(part) <= MAX_PART_SUM for part in parts):
                 return parts
+            # An eighth shorter each time.
             length = length * 7 // 8 // alignment * alignment
     return None
 
@@ -377,7 +386,7 @@ def scaled_sum_range(op: WeightedOp) -> str | None:
 
 @constraint("The input scale times the weight scale, over the output scale, is below 128.")
 def rescale_range(op: WeightedOp) -> str | None:
-    return rules.ratio_fault("the factor from sums to results", real_factor(op), 128)
+    return rules.ratio_fault("the factor from sums to results", real_factor(op), MAX_SUM_FACTOR)
 
 
 @constraint(f"A window has at most {MAX_TAPS} taps.")
@@ -454,7 +463,7 @@ class DepthwiseConv2DOp(ConvolutionOp):
 )
 def fully_connected_shapes(op: WeightedOp) -> str | None:
     shape = shape_of(op.weights)
-    if len(shape) != 2 or not math.prod(shape):
+    if len(shape) != rules.MATRIX_RANK or not math.prod(shape):
         return f"the weights are {format_shape(shape)}, not a matrix with elements"
     if size_of(op.input) % shape[1]:
         return f"the input is {format_shape(shape_of(op.input))}, which is not whole rows of the weights' {shape[1]}"
@@ -478,13 +487,13 @@ def single_rounding_scale(factor: float, result: SSAValue) -> Scale | None:
     low = element.min - zero_point
     high = element.max - zero_point
     steps = np.floor((np.arange(low, high) + 0.5) / factor)
-    sums = np.clip(steps[:, None] + np.arange(-1, 3), -(2.0**31), 2.0**31 - 1).astype(np.int64)
+    sums = np.clip(steps[:, None] + np.arange(-1, 3), Element.I32.min, Element.I32.max).astype(np.int64)
     expected = np.clip(np.sign(sums) * np.floor(np.abs(sums * factor) + 0.5), low, high)
     nearest, shift = quantise_scale(factor)
     # The next multiplier up sends exact negative ties away from zero.
     for multiplier in (nearest, nearest + 1, nearest - 1):
         actual = np.clip(apply_scale(sums, multiplier, shift, Rounding.NATURAL), low, high)
-        if 0 <= multiplier < 1 << 31 and np.array_equal(actual, expected):
+        if 0 <= multiplier <= Element.I32.max and np.array_equal(actual, expected):
             return Scale(multiplier, shift)
     return None
 
@@ -550,7 +559,7 @@ class FullyConnectedOp(WeightedOp):
 
     def derive_shapes(self) -> list[Dims]:
         shape = shape_of(self.input)
-        channels, depth = ranked_shape(self.weights, 2, 2)
+        channels, depth = ranked_shape(self.weights, rules.MATRIX_RANK)
         keeps_axes = self.keep_num_dims
         fits = shape[-1:] == (depth,) if keeps_axes else depth and size_of(self.input) % depth == 0
         require(None if fits else f"the input is {format_shape(shape)}, but the weights take rows of {depth}")
@@ -573,8 +582,8 @@ def average_size(op: WindowOp) -> str | None:
     # A padded division is exact while 2 * 32768 * most**2 < 2**(29 + fewest.bit_length()), for the most and the fewest
     # inputs under a window. SAME padding leaves fewest >= most / 4, so that holds up to 2048.
     window, _ = op.geometry()
-    unpadded = MAX_TAPS if element_of(op.input).bits == 8 else 32768
-    return outside("a tap count", window.taps, 1, 2048 if window.is_padded else unpadded)
+    unpadded = MAX_TAPS if element_of(op.input).bits == 8 else _MAX_WIDE_AVERAGE_TAPS
+    return outside("a tap count", window.taps, 1, _MAX_PADDED_AVERAGE_TAPS if window.is_padded else unpadded)
 
 
 _POOL_SUPPORT = (

@@ -9,6 +9,7 @@ from ...dialects import tfl
 from ...dialects.constraints import Violation, constraint, violations
 from ...dialects.tensors import bytes_of, dtype_of, is_tensor, shape_of, size_of
 from ...dialects.tfl import activations, assemblies, elementwise, movement, reductions, windows
+from ...dialects.tfl.rules import IMAGE_RANK
 from ...hardware.geometry import MAX_AXIS
 from ..growth import MAX_CONSTANT_BYTES, MAX_KERNELS, MAX_STEPS, MODEL_SIZE, Size, TooLargeError
 from .placement import activations_of, obstacles_in
@@ -24,7 +25,6 @@ _ORDINARY_KINDS = frozenset(
         *(movement.ReshapeOp, assemblies.PadOp),
     )
 )
-_IMAGE_RANK = 4
 _ORDINARY_ELEMENTS = 1 << 24
 _ORDINARY_WINDOW = 16
 _FEW_OPERATORS = 500
@@ -52,7 +52,7 @@ def _is_ordinary(op: tfl.OperatorOp) -> bool:
         return False
     for value in activations_of(op):
         shape = shape_of(value)
-        is_one_image = len(shape) < _IMAGE_RANK or (len(shape) == _IMAGE_RANK and shape[0] == 1)
+        is_one_image = len(shape) < IMAGE_RANK or (len(shape) == IMAGE_RANK and shape[0] == 1)
         if not is_one_image or size_of(value) > _ORDINARY_ELEMENTS or max(shape, default=1) > MAX_AXIS:
             return False
     options = op.parameters.options

@@ -89,6 +89,7 @@ def _delay(phases: dict[Operation, int], before: Dependencies) -> None:
 def group(ops: Sequence[Operation], on_npu: Collection[Operation]) -> dict[Operation, int | None]:
     """The ops in their new order, each with the number of its run of NPU work, or None."""
     orders = [dependencies(ops, by_variable) for by_variable in (False, True)]
-    phases, before = min(((_earliest_phases(order, on_npu), order) for order in orders), key=lambda c: _run_count(c[0]))
+    before = min(orders, key=lambda order: _run_count(_earliest_phases(order, on_npu)))
+    phases = _earliest_phases(before, on_npu)
     _delay(phases, before)
     return {op: phases[op] // 2 if op in on_npu else None for op in sorted(ops, key=phases.__getitem__)}

@@ -144,13 +144,14 @@ class _Rewrite:
     def _weighted_operands(self, op: WeightedOp) -> list[SSAValue]:
         operands = list(op.operands)
         bias = real_constant(op.bias)
-        position = 2 if op.code == "TRANSPOSE_CONV" else 0
-        operands[position] = source = self._operand(op.input, None, op)
-        operands[1] = weights = self._weights(op, op.weights, op.CHANNEL_AXIS, bias, source)
+        source = self._operand(op.input, None, op)
+        operands[type(op).input.index] = source
+        weights = self._weights(op, op.weights, op.CHANNEL_AXIS, bias, source)
+        operands[type(op).weights.index] = weights
         if bias is None and isinstance(op, ConvolutionOp):
             bias = np.zeros(op.channels)  # LiteRT needs one.
         if bias is not None:
-            operands[3 if position else 2 :] = [self._bias(op, op.bias, bias, source, weights)]
+            operands[type(op).bias.index :] = [self._bias(op, op.bias, bias, source, weights)]
         return operands
 
     def _lstm_operands(self, op: LstmOp, output: Quantisation) -> list[SSAValue]:

@@ -9,7 +9,7 @@ func.func @entry_type_holds(%x: tensor<4xi8>) {
 
 // -----
 
-// CHECK: tfl.look_up: EntryType: the result is i32.
+// CHECK: tfl.look_up: EntryType: the result is i32, which no table for i8 can hold.
 func.func @entry_type(%x: tensor<4xi8>) {
   %table = tfl.constant <value = dense<1> : tensor<256xi32>> : tensor<256xi32>
   %out = tfl.look_up(%x, %table) <partition = 0> : (tensor<4xi8>, tensor<256xi32>) -> tensor<4xi32>
@@ -36,7 +36,7 @@ func.func @factor_operand(%x: tensor<4xi16>) {
 
 // -----
 
-// CHECK: tfl.look_up: EntryType: the result is f32.
+// CHECK: tfl.look_up: EntryType: the result is f32, which no table for i16 can hold.
 func.func @floats_of_16_bits(%x: tensor<4xi16>) {
   %table = tfl.constant <value = dense<1.0> : tensor<65536xf32>> : tensor<65536xf32>
   %out = tfl.look_up(%x, %table) <partition = 0> : (tensor<4xi16>, tensor<65536xf32>) -> tensor<4xf32>
