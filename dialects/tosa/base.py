@@ -53,7 +53,7 @@ class TosaOp(NamedArguments):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         bases = cls.__mro__[: cls.__mro__.index(TosaOp)]
-        members = [
+        members: list[Declaration[Any]] = [
             member for base in reversed(bases) for member in vars(base).values() if isinstance(member, Declaration)
         ]
         operands = [member for member in members if isinstance(member, Operand | OperandList)]
