@@ -6,12 +6,13 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
-from xdsl.ir import Attribute, IRNode, Operation, Region, SSAValue
+from xdsl.ir import Attribute, IRNode, Operation, OpTrait, OpTraits, Region, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.traits import ConstantLike, Pure
 
 from ...hardware.arithmetic import Array
 from ..constraints import Constraint, Violation, constraint, violations
+from ..folding import FoldsConstants
 from ..tensors import Dims, is_tensor, shape_of
 from .accessors import Declaration, Field, Graph, NamedArguments, Operand, OperandList, Undecidable
 from .type_tables import Rows
@@ -27,6 +28,11 @@ def static_shapes(op: Operation) -> str | None:
         if min(shape_of(value), default=1) < 1:
             return f"a tensor has the type {value.type}"
     return None
+
+
+def computing_traits(*others: OpTrait) -> OpTraits:
+    """Those of an op that only computes. The interpreter can run it, so on constants it folds."""
+    return traits_def(Pure(), FoldsConstants(), *others)
 
 
 class TosaOp(NamedArguments):
@@ -45,7 +51,7 @@ class TosaOp(NamedArguments):
     """The REQUIREs that a constant operand can break. The graph is then well formed, but has no defined result."""
     SUPPORT: ClassVar[tuple[Rule, ...]] = ()
     """The rules for an exact lowering to `npu`. An operator that has none is never lowered."""
-    traits = traits_def(Pure())
+    traits = computing_traits()
 
     input = Operand()
     """The first operand, whatever its name."""
@@ -95,9 +101,6 @@ class TosaOp(NamedArguments):
         if name in self.OPERANDS:
             return self.pick(self.operands, self.OPERANDS, self.OPERANDS.index(name))
         return self.pick(self.results, self.RESULTS, self.RESULTS.index(name))
-
-    def operand(self, name: str) -> SSAValue:
-        return self.argument(name)
 
     def attr(self, name: str) -> Any:
         """An attribute by the specification's name, or its default. None if it is missing or of the wrong kind."""

@@ -5,12 +5,10 @@ from typing import TypeVar
 
 from xdsl.ir import SSAValue
 
-from ...dialects.constraints import Violation, violations
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.remarks import set_remark
 from ...dialects.tensors import element_type_of, shape_of, tensor_type
-from ...dialects.tosa.base import static_shapes
 from ...dialects.tosa.ops import TosaOp, constant_value
 from ...dialects.tosa.rules.support import is_candidate
 from ...dialects.tosa.types import type_name
@@ -50,9 +48,6 @@ class Lowering(Pattern[OpT]):
     docs/tosa-operators.md quotes each lowering's docstring.
     """
 
-    def unsupported(self, op: OpT) -> list[Violation]:
-        return violations(op, (static_shapes, *op.SUPPORT))
-
     @abstractmethod
     def lower(self, op: OpT, build: NpuBuilder, /) -> SSAValue:
         """The result's bytes, in any shape and type."""
@@ -60,7 +55,7 @@ class Lowering(Pattern[OpT]):
     def rewrite(self, op: OpT, build: NpuBuilder, /) -> SSAValue | None:
         if not is_candidate(op):
             return None
-        if found := self.unsupported(op):
+        if found := op.unsupported():
             set_remark(op, " ".join(map(str, found)))
             return None
         value = self.lower(op, build)

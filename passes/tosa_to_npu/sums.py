@@ -47,7 +47,7 @@ class SumLowering(Lowering[OpT]):
 
     def rewrite(self, op: OpT, build: NpuBuilder, /) -> SSAValue | None:
         rescales = op.fused_rescales if is_candidate(op) else []
-        if rescales and not self.unsupported(op):
+        if rescales and not op.unsupported():
             for rescale in rescales:
                 value = self._biased(op, build, *rescale_output(rescale))
                 rescale.result.replace_all_uses_with(value)

@@ -5,14 +5,12 @@ from math import isnan
 
 import numpy as np
 from xdsl.ir import SSAValue
-from xdsl.irdl import traits_def
-from xdsl.traits import Pure
 
 from ....hardware.operations import Element
 from ...constraints import mismatch
 from ..accessors import Field, Operand
 from ..attributes import NAN_MODE, NUMBER
-from ..base import TosaOp
+from ..base import TosaOp, computing_traits
 from ..definition import ShapeKeepingOp
 from ..rules.arguments import differs, first, given, rule, shape
 from ..rules.requirements import beyond, filled_constant
@@ -59,7 +57,7 @@ class ClampOp(ShapeKeepingOp):
     TYPES = (Rows(("i8", *FLOAT_TYPES)), EXTENDED_I16)
     CONSTRAINTS = (result_shape_mismatch, wrong_bound_type, max_smaller_min, bounds_are_numbers)
     SUPPORT = (NARROW_TENSORS,)
-    traits = traits_def(Pure(), FoldsToOperand(), MergesWithProducer())
+    traits = computing_traits(FoldsToOperand(), MergesWithProducer())
 
     def unchanged_operand(self) -> SSAValue | None:
         element = _CLAMPED_INTEGERS.get(type_name(self.input))

@@ -5,14 +5,13 @@ from itertools import product
 
 import numpy as np
 from xdsl.ir import SSAValue
-from xdsl.irdl import traits_def
-from xdsl.traits import Commutative, Pure
+from xdsl.traits import Commutative
 
 from ...constraints import constraint, mismatch
 from ...tensors import Dims
 from ..accessors import Field, Operand
 from ..attributes import BOOL, NAN_MODE
-from ..base import is_constant
+from ..base import computing_traits, is_constant
 from ..definition import DialectOp
 from ..rules.arguments import differs, given, rank_of, result_differs, rule, shape
 from ..rules.requirements import beyond, filled_constant, values_in
@@ -81,7 +80,7 @@ class AddOp(BinaryOp):
     name = "tosa.add"
     TYPES = (FLOATS, _SHARED_I32)
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), Commutative())
+    traits = computing_traits(Commutative())
 
 
 class SubOp(BinaryOp):
@@ -99,7 +98,7 @@ class MaximumOp(BinaryOp):
     nan_mode = Field(NAN_MODE, "PROPAGATE")
     TYPES = (_I32, FLOATS)
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), Commutative())
+    traits = computing_traits(Commutative())
 
 
 class MinimumOp(BinaryOp):
@@ -109,7 +108,7 @@ class MinimumOp(BinaryOp):
     nan_mode = Field(NAN_MODE, "PROPAGATE")
     TYPES = (_I32, FLOATS)
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), Commutative())
+    traits = computing_traits(Commutative())
 
 
 @rule("The shift has rank 1.")
@@ -225,7 +224,7 @@ class LogicalRightShiftOp(ShiftOp):
 class BitwiseOp(BinaryOp):
     TYPES = (INTEGERS,)
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), Commutative())
+    traits = computing_traits(Commutative())
 
 
 class BitwiseAndOp(BitwiseOp):
@@ -249,7 +248,7 @@ class BitwiseXorOp(BitwiseOp):
 class LogicalOp(BinaryOp):
     TYPES = (BOOLEANS,)
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), Commutative())
+    traits = computing_traits(Commutative())
 
 
 class LogicalAndOp(LogicalOp):
@@ -279,7 +278,7 @@ class EqualOp(ComparisonOp):
     """Whether the operands are equal."""
 
     name = "tosa.equal"
-    traits = traits_def(Pure(), Commutative())
+    traits = computing_traits(Commutative())
 
 
 class GreaterOp(ComparisonOp):

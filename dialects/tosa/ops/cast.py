@@ -3,10 +3,9 @@
 from itertools import product
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import traits_def
-from xdsl.traits import Pure
 
 from ..accessors import Operand
+from ..base import computing_traits
 from ..definition import ShapeKeepingOp
 from ..rules.support import INTEGER_TENSORS
 from ..traits import FoldsToOperand
@@ -33,7 +32,7 @@ class CastOp(ShapeKeepingOp):
     input = Operand()
     TYPES = (Rows(_PAIRS, "output"), Rows([pair[::-1] for pair in _PAIRS], "output"))
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), FoldsToOperand())
+    traits = computing_traits(FoldsToOperand())
 
     def unchanged_operand(self) -> SSAValue | None:
         """A cast back from a type that holds every value."""

@@ -13,6 +13,7 @@ from ...constraints import mismatch
 from ...tensors import Dims
 from ..accessors import Field, Operand, Undecidable
 from ..attributes import ELEMENTS, EXTENTS, STRING, TYPE
+from ..base import computing_traits
 from ..definition import DialectOp, ShapeKeepingOp
 from ..rules.arguments import below, differs, rule, shape
 from ..rules.support import INTEGER_TENSORS
@@ -74,7 +75,7 @@ class IdentityOp(ShapeKeepingOp):
     input = Operand("input1")
     TYPES = _EVERY_TYPE
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), KeepsEveryValue(), FoldsToOperand())
+    traits = computing_traits(KeepsEveryValue(), FoldsToOperand())
 
     def unchanged_operand(self) -> SSAValue:
         return self.input

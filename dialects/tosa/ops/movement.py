@@ -5,14 +5,12 @@ from math import prod
 
 import numpy as np
 from xdsl.ir import SSAValue
-from xdsl.irdl import traits_def
-from xdsl.traits import Pure
 
 from ...constraints import mismatch, outside
 from ...tensors import Dims
 from ..accessors import Field, Operand, OperandList
 from ..attributes import INTS32
-from ..base import Rule, TosaOp
+from ..base import Rule, TosaOp, computing_traits
 from ..definition import DialectOp
 from ..rules.arguments import above, below, differs, first, given, rank_of, result_differs, rule, shape, shape_operand
 from ..rules.signatures import NOT_SCALAR, ranks, result_shape_mismatch, same_rank, vectors
@@ -93,7 +91,7 @@ class ConcatOp(AxisOp):
         *AXIS_RULES,
     )
     SUPPORT = (INTEGER_TENSORS,)
-    traits = traits_def(Pure(), FoldsToOperand())
+    traits = computing_traits(FoldsToOperand())
 
     def part_shapes(self) -> list[Dims]:
         return [shape(part, rank_of(self.input)) for part in self.inputs]
@@ -131,7 +129,7 @@ class PadOp(LayoutOp):
         pad_output_shape_mismatch,
     )
     SUPPORT = (INTEGER_TENSORS, constants("padding", "pad_const"))
-    traits = traits_def(Pure(), FoldsToOperand())
+    traits = computing_traits(FoldsToOperand())
 
     def borders(self) -> tuple[Dims, Dims]:
         """Constant padding: the widths before the axes, and those after."""
@@ -168,7 +166,7 @@ class ReshapeOp(LayoutOp):
     name = "tosa.reshape"
     new_shape = Operand("shape")
     CONSTRAINTS = (tensor_size_input_output_mismatch, reshape_new_shape_output_mismatch)
-    traits = traits_def(Pure(), KeepsEveryValue(), FoldsToOperand(), MergesWithProducer())
+    traits = computing_traits(KeepsEveryValue(), FoldsToOperand(), MergesWithProducer())
 
     def derive_shape(self) -> Dims:
         wanted = shape_operand(self.new_shape)
@@ -194,7 +192,7 @@ class ReverseOp(LayoutOp, AxisOp):
 
     name = "tosa.reverse"
     CONSTRAINTS = (_NO_SCALARS, *AXIS_RULES, result_shape_mismatch)
-    traits = traits_def(Pure(), KeepsEveryValue(), FoldsToOperand())
+    traits = computing_traits(KeepsEveryValue(), FoldsToOperand())
 
     def derive_shape(self) -> Dims:
         return shape(self.input)
@@ -248,7 +246,7 @@ class SliceOp(LayoutOp):
         size_output_shape_mismatch,
     )
     SUPPORT = (INTEGER_TENSORS, constants("start"))
-    traits = traits_def(Pure(), FoldsToOperand(), MergesWithProducer())
+    traits = computing_traits(FoldsToOperand(), MergesWithProducer())
 
     def spans(self) -> list[tuple[int, int, int]]:
         """For each axis, a constant start and size, and the input's extent."""
@@ -286,7 +284,7 @@ class TileOp(LayoutOp):
         _lengths("OperandShapeMismatch", 1, "multiples"),
         tile_multiples_output_shape_mismatch,
     )
-    traits = traits_def(Pure(), KeepsEveryValue(), FoldsToOperand())
+    traits = computing_traits(KeepsEveryValue(), FoldsToOperand())
 
     def derive_shape(self) -> Dims:
         return tuple(map(prod, zip(shape(self.input), self.per_axis(self.multiples), strict=True)))
@@ -328,7 +326,7 @@ class TransposeOp(LayoutOp):
         index_used_twice,
         transpose_perms_output_shape_mismatch,
     )
-    traits = traits_def(Pure(), KeepsEveryValue(), FoldsToOperand(), MergesWithProducer())
+    traits = computing_traits(KeepsEveryValue(), FoldsToOperand(), MergesWithProducer())
 
     @property
     def valid_perms(self) -> Dims:

@@ -3,14 +3,13 @@
 from itertools import product
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import traits_def
-from xdsl.traits import Pure
 
 from ...constraints import constraint, mismatch, outside
 from ...lowering_limits import MAX_SEARCHED_EXTENT
 from ...tensors import Dims
 from ..accessors import Field, Operand
 from ..attributes import NAN_MODE
+from ..base import computing_traits
 from ..rules.arguments import given, rank_of, result_differs, rule, shape
 from ..rules.signatures import NOT_SCALAR, ranks, same_rank
 from ..rules.support import INTEGER_TENSORS, tensor_types
@@ -71,7 +70,7 @@ class ReduceOp(AxisOp):
         shape_of_axis_not_one,
         other_axes_kept,
     )
-    traits = traits_def(Pure(), FoldsToOperand())
+    traits = computing_traits(FoldsToOperand())
 
     def derive_shape(self) -> Dims:
         return self.shape_with(1)

@@ -7,11 +7,17 @@ from xdsl.traits import ConstantLike
 from support.tosa_graphs import TosaGraph
 from xdsl_npu.dialects.tosa import ops as tosa
 from xdsl_npu.dialects.tosa.accessors import Undecidable
+from xdsl_npu.passes.tosa_to_npu.tosa_to_npu import LOWERINGS
 
 
 @pytest.mark.parametrize("name", tosa.OPS)
 def test_an_operator_states_its_meaning(name):
     assert tosa.OPS[name].__doc__
+
+
+def test_just_the_operators_that_lower_have_support_rules():
+    lowered = {root for lowering in LOWERINGS for root in lowering.ROOTS}
+    assert {op for op in tosa.OPS.values() if op.SUPPORT} == lowered
 
 
 def test_operands_go_by_name():
