@@ -13,7 +13,8 @@ from xdsl_npu.dialects.npu.target import Goal, Target, set_target
 from xdsl_npu.driver.compiler import load_model
 from xdsl_npu.driver.summary import summarise
 from xdsl_npu.hardware.systems import load_system
-from xdsl_npu.passes.plugins import find_pass, passes_of
+from xdsl_npu.passes.pipelines import PIPELINES
+from xdsl_npu.passes.plugins import find_pass
 
 
 class Switch(NamedTuple):
@@ -47,7 +48,7 @@ def cycles_and_arena(model: Path, goal: Goal, switch: Switch | None = None) -> t
     system = load_system("ethos-u55-128")
     set_target(module, Target(system, goal))
     context = create_context()
-    for name in passes_of("compile", module):
+    for name in PIPELINES["compile"](module):
         if switch is None or name != switch.pass_name:
             find_pass(name)().apply(context, module)
         elif switch.option is not None:

@@ -5,7 +5,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects.npu.target import Goal, Target, set_target
 from ..dialects.tensors import MAX_TENSOR_BYTES
 from ..passes.pipelines import PIPELINES
-from ..passes.schedule.schedule import schedule_points
+from ..passes.schedule.fuse import schedule_points
 from ..passes.schedule.search import Point
 from ..passes.u55.orientation import memory_for_fast_orientation
 from .compiler import run_passes
@@ -24,7 +24,7 @@ def tradeoff(module: ModuleOp, target: Target) -> list[Point]:
     for low, high in ((0, threshold), (threshold, MAX_TENSOR_BYTES))[not threshold :]:
         variant = module.clone()
         set_target(variant, target._replace(sram_limit=low))
-        run_passes(variant, names[turn:end])
+        run_passes(variant, [*names[turn:end], "npu-to-tile"])
         tried = [point for point in schedule_points(variant) if point.limit < high]
         points += [point._replace(limit=max(point.limit, low)) for point in tried]
     curve: list[Point] = []

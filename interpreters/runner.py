@@ -30,6 +30,7 @@ from .tfl import OperatorRunner
 from .u55.simulator import Simulator
 
 if TYPE_CHECKING:
+    from .tile import TileMachine
     from .tosa.graph import GraphState
 
 Values = dict[SSAValue, Array | None]
@@ -105,13 +106,25 @@ class Runner:
     def _run_block(self, block: Block, arguments: Sequence[Array], values: Values) -> list[Array]:
         self._store(values, block.args, arguments)
         *body, terminator = block.ops
+        machine: TileMachine | None = None
         with self._arena.running(block):
             for op in body:
-                if not isinstance(op, ethosu.ConstantsOp | ethosu.ScratchOp | tfl.VariableOp | VariableOp):
+                if op.dialect_name() == "tile":
+                    machine = machine or self._tile_machine(values)
+                    machine.run(op)
+                elif not isinstance(op, ethosu.ConstantsOp | ethosu.ScratchOp | tfl.VariableOp | VariableOp):
                     self._run_op(op, values)
             outputs = [np.asarray(self._load(values, value)) for value in terminator.operands]
         self._report_doubts(terminator)
         return outputs
+
+    def _tile_machine(self, values: Values) -> "TileMachine":
+        from .tile import TileMachine  # Other models are spared the import.
+
+        return TileMachine(
+            load=lambda value: np.asarray(self._load(values, value)),
+            store=lambda value, array: self._store(values, [value], [array]),
+        )
 
     def _run_op(self, op: Operation, values: Values) -> None:
         if isinstance(op, ethosu.ProgramOp | tfl.OperatorOp):

@@ -2,14 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from ..dialects.constraints import Constraint
 
+if TYPE_CHECKING:
+    from .rewriting import Pattern
+
 
 class Chip(ABC):
     """A method imports what it needs when it is called, so that a pass pays only for its own part."""
+
+    emission: tuple[str, ...]
+    """The passes that make commands of the tile dialect."""
 
     @abstractmethod
     def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
@@ -18,3 +26,19 @@ class Chip(ABC):
     @abstractmethod
     def has_kernel_for(self, op: Operation) -> bool:
         """Whether the chip computes this kind of `npu` op itself. If not, `npu-decompose` builds it from others."""
+
+    @abstractmethod
+    def legalising_patterns(self) -> Sequence["Pattern[Any]"]:
+        """What `npu-legalize` does for this chip, between the windows and the shapes that every chip needs cut."""
+
+    @abstractmethod
+    def kernel_rules(self) -> Sequence[Constraint[Any]]:
+        """What an op for which there is a kernel must meet, once it is legalised."""
+
+    @abstractmethod
+    def compiled_for(self, module: ModuleOp) -> str | None:
+        """The accelerator whose commands the module holds, if it holds any."""
+
+    @abstractmethod
+    def container_bytes(self, module: ModuleOp) -> int:
+        """What the file of a module in the tile dialect will take, beside its commands and constants."""

@@ -44,6 +44,11 @@ _PASS_CLASSES = {
     "npu-legalize": "legalize.legalize.LegalizePass",
     "npu-materialize": "legalize.materialize.MaterializePass",
     "npu-schedule": "schedule.schedule.SchedulePass",
+    "npu-to-tile": "schedule.npu_to_tile.NpuToTilePass",
+    "tile-fuse": "schedule.fuse.FusePass",
+    "tile-allocate": "schedule.placing.AllocatePass",
+    "tile-prefetch": "schedule.placing.PrefetchPass",
+    "tile-to-ethosu": "u55.tile_to_ethosu.TileToEthosuPass",
     "ethosu-synchronize": "u55.synchronize.SynchronizePass",
 }
 
@@ -87,9 +92,18 @@ def _lower_tfl(module: ModuleOp) -> tuple[str, ...]:
     return ("tfl-infer-shapes", "tfl-partition") if is_all_float(module) else _LOWER_TFL
 
 
+def _schedule(module: ModuleOp) -> tuple[str, ...]:
+    from .chips import chip_of
+    from .schedule.stages import remaining_passes
+
+    return (*remaining_passes(module), *chip_of(module).emission)
+
+
 def _compile(module: ModuleOp) -> tuple[str, ...]:
     main_function(module)
     dialects = {op.dialect_name() for function in functions_of(module) for op in function.walk()}
+    if "tile" in dialects:
+        return _BACK_END[_BACK_END.index("npu-schedule") :]
     return (
         *(_lower_tfl(module) if "tfl" in dialects else ()),
         *(_LOWER_TOSA if "tosa" in dialects else ()),
@@ -100,6 +114,7 @@ def _compile(module: ModuleOp) -> tuple[str, ...]:
 PIPELINES: dict[str, Callable[[ModuleOp], tuple[str, ...]]] = {
     "lower-tfl": _lower_tfl,
     "lower-tosa": lambda _: (*_LOWER_TOSA, "npu-optimize"),
+    "npu-schedule": _schedule,
     "compile": _compile,
 }
 """The names of a pipeline's passes, which may depend on the module that it starts from."""

@@ -20,7 +20,7 @@ def find_pass(name: str) -> type[ModulePass]:
 
     if load := Universe.get_multiverse().all_passes.get(name):
         return load()
-    raise NpuError(f"there is no pass '{name}'; ours are {', '.join([*PIPELINES, *PASSES])}")
+    raise NpuError(f"there is no pass '{name}'; ours are {', '.join({**PIPELINES, **PASSES})}")
 
 
 def find_pipeline(name: str) -> Pipeline | None:

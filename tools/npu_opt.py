@@ -171,7 +171,7 @@ def _transform(
             print(banner, _text(arguments, module), sep="\n", file=sys.stderr)
         verify()
         after(previous := spec.name, module)
-        is_scheduled |= spec.name == "npu-schedule"
+        is_scheduled |= spec.name.startswith("tile-to-")
     tell_remarks(module)
     result = _text(arguments, module).encode() if format == "mlir" else _written(module, format)
     if is_scheduled or (format in BINARY_FORMATS and programs_of(module)):

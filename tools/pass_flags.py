@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.arg_spec import ArgSpec, parse_spec
 from xdsl.utils.exceptions import ArgSpecParseError, ParseError
 
+from ..driver.compiler import instantiate
 from ..hardware.errors import NpuError
 from ..passes.pipelines import PASSES, PIPELINES
 from ..passes.plugins import find_pass, find_pipeline, is_pass_or_pipeline, passes_of
@@ -51,7 +52,7 @@ def _with_switches_on(spec: ArgSpec) -> ArgSpec:
 
 def _spec(name: str, options: str) -> ArgSpec:
     spec = parse_spec(f"{name}{{{_OPTION_WORD.sub(_in_xdsl_spelling, options.strip())}}}")
-    if not find_pipeline(name):
+    if name in PASSES or not find_pipeline(name):
         return _with_switches_on(spec)
     if spec.parameters:
         raise NpuError(f"'{name}' is a pipeline, which takes no options; give them to one of its passes")
@@ -98,9 +99,20 @@ def add_pipeline_flag(parser: argparse.ArgumentParser, purpose: str) -> None:
     )
 
 
+def _for_member(spec: ArgSpec, name: str) -> ArgSpec:
+    """The options of a pipeline that one of its passes has."""
+    known = {field.name for field in dataclasses.fields(find_pass(name))} if spec.parameters else set[str]()
+    return ArgSpec(name, {key: values for key, values in spec.parameters.items() if key.replace("-", "_") in known})
+
+
 def expanded(specs: Sequence[ArgSpec], module: ModuleOp) -> list[ArgSpec]:
     """Each pipeline gives way to its passes."""
-    return [spec if name == spec.name else ArgSpec(name, {}) for spec in specs for name in passes_of(spec.name, module)]
+    found: list[ArgSpec] = []
+    for spec in specs:
+        if spec.parameters and find_pipeline(spec.name):
+            instantiate(find_pass(spec.name), spec)  # This refuses an option that none of its passes has.
+        found += [spec if name == spec.name else _for_member(spec, name) for name in passes_of(spec.name, module)]
+    return found
 
 
 class PassFlagParser(argparse.ArgumentParser):
@@ -108,7 +120,7 @@ class PassFlagParser(argparse.ArgumentParser):
 
     def add_our_passes(self) -> None:
         """These are the ones that --help lists. Others are looked up only when a flag is unknown."""
-        for title, names in (("pipelines", PIPELINES), ("passes", PASSES)):
+        for title, names in (("pipelines", PIPELINES), ("passes", [name for name in PASSES if name not in PIPELINES])):
             group = self.add_argument_group(title)
             for name in names:
                 group.add_argument(f"--{name}", dest="passes", action="append_const", const=ArgSpec(name, {}))

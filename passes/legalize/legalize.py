@@ -6,9 +6,9 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from ..chips import chip_of
 from ..decompose.decompose import decompose
 from ..rewriting import apply_patterns
-from ..u55 import widths
 from . import shapes, windows
 
 
@@ -20,4 +20,4 @@ class LegalizePass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         decompose(op)
-        apply_patterns(op, (*windows.PATTERNS, *widths.PATTERNS, *shapes.PATTERNS))
+        apply_patterns(op, (*windows.PATTERNS, *chip_of(op).legalising_patterns(), *shapes.PATTERNS))

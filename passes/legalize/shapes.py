@@ -11,7 +11,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import Dims, element_of, shape_of, size_of
 from ...hardware.geometry import MAX_AXIS
-from ...hardware.operations import Element, Function
+from ...hardware.operations import Element
 from ...hardware.output import PLAIN, Output
 from ..rewriting import Pattern
 from .addressing import FOLD
@@ -40,26 +40,6 @@ def _grouped(op: npu.AnyCompute, merges: bool) -> list[Dims]:
     while len(columns) > 3 and max(columns[0]) == 1:
         columns.pop(0)
     return [tuple(column[index] for column in columns) for index in range(len(op.operands))]
-
-
-class BroadcastOneSide(Pattern[npu.ElementwiseOp]):
-    """Only one operand can be broadcast, and not the first of a difference with two operand scales."""
-
-    ROOTS = (npu.ElementwiseOp,)
-
-    def rewrite(self, op: npu.ElementwiseOp, build: NpuBuilder) -> SSAValue | None:
-        shape, scales = shape_of(op.result), op.parameters.operand_scales
-        if shape_of(op.input) == shape:
-            return None
-        has_two_scales = scales is not None and scales.mode == 0 and scales.first.multiplier != scales.second
-        if has_two_scales and op.parameters.function is Function.SUB:
-            index = 0
-        elif shape_of(op.operands[1]) != shape:
-            # A stride of 0 repeats rows and columns, but not channels.
-            index = int(shape_of(op.input)[-1] != shape[-1])
-        else:
-            return None
-        return _like(op, build, [build.broadcast(v, shape) if i == index else v for i, v in enumerate(op.operands)])
 
 
 class ReshapeToKernel(Pattern[npu.AnyCompute]):
@@ -174,4 +154,4 @@ def _filled(build: NpuBuilder, shape: Dims, value: int, nearby: SSAValue) -> SSA
     return build.requantize(anything, Output(clamp=(value, value)))
 
 
-PATTERNS = (ExpandPad(), BroadcastOneSide(), ReshapeToKernel(), SplitLongSum(), FoldLongAxis())
+PATTERNS = (ExpandPad(), ReshapeToKernel(), SplitLongSum(), FoldLongAxis())

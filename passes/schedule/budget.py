@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from ...backends.storage import payload_bytes
 from ...dialects.npu.target import Target
+from ...dialects.tile.storage import ALIGNMENT, Space
 from ...hardware.errors import NpuError
 from ...hardware.geometry import round_up
-from ...hardware.systems import CACHE_REGION, SRAM
-from .graph import ALIGNMENT, Graph
-from .placement import Schedule
-from .programs import arena_bytes, exposes_state
+from ...hardware.systems import SRAM
+from .arena import ArenaLayout, exposes_state
+from .graph import Graph
+from .trial import Trial
 
 
 class Others(NamedTuple):
@@ -38,38 +39,36 @@ class Budget:
         limits = [limit for limit in (self.target.sram_limit, self._cache_size) if limit is not None]
         return round_up(min(limits), ALIGNMENT) if limits else math.inf
 
-    def command_bytes(self, schedule: Schedule) -> int:
+    def command_bytes(self, trial: Trial) -> int:
         accelerator = self.target.system.accelerator
-        lengths = [sum(words) for _, words in schedule.streams(accelerator)]
-        if exposes_state(self._graph):
-            lengths.append(0)
-        payloads = (payload_bytes(length, accelerator, self.target.framing) for length in lengths)
-        return sum(payloads)
+        lengths = [*trial.stream_words, 0] if exposes_state(self._graph) else trial.stream_words
+        return sum(payload_bytes(length, accelerator, self.target.framing) for length in lengths)
 
-    def stored(self, schedule: Schedule) -> int:
-        return self._others.stored + len(schedule.constants.finish()) + self.command_bytes(schedule)
+    def stored(self, trial: Trial) -> int:
+        return self._others.stored + trial.emitted.constants.size + self.command_bytes(trial)
 
-    def sram(self, schedule: Schedule) -> int:
+    def sram(self, trial: Trial) -> int:
         system = self.target.system
-        arena = arena_bytes(self._graph, schedule, self.target.cpu_alignment)
-        arena = max(arena, self._others.arena_at_least)
+        alignment = self.target.cpu_alignment
+        arena = max(ArenaLayout(self._graph, trial.emitted, alignment).size, self._others.arena_at_least)
         if self._others.arena_beside:
-            arena = round_up(arena, self.target.cpu_alignment) + self._others.arena_beside
+            arena = round_up(arena, alignment) + self._others.arena_beside
         cache = 0
         if system.has_dedicated_cache:
-            cache = max(schedule.scratch_sizes[CACHE_REGION], ALIGNMENT, self._others.cache_at_least)
-        stored = self.stored(schedule) if system.stores_in_sram else 0
+            cache = max(trial.emitted.scratch_sizes[Space.CACHE], ALIGNMENT, self._others.cache_at_least)
+        stored = self.stored(trial) if system.stores_in_sram else 0
         return system.bytes_by_memory(arena, cache, stored)[SRAM]
 
-    def fits_sram(self, schedule: Schedule) -> bool:
-        if self._cache_size is not None and schedule.sram > self._cache_size:
+    def fits_sram(self, trial: Trial) -> bool:
+        cache_size = self._cache_size
+        if cache_size is not None and trial.ceiling > cache_size and trial.emitted.sram > cache_size:
             return False
         limit = self.target.sram_limit
         # A region is never empty, but a limit of 0 on a dedicated cache means that it goes unused.
-        return limit is None or self.sram(schedule) <= max(limit, ALIGNMENT)
+        return limit is None or self.sram(trial) <= max(limit, ALIGNMENT)
 
-    def fits_flash(self, schedule: Schedule) -> bool:
-        return self.target.flash_limit is None or self.stored(schedule) <= self.target.flash_limit
+    def fits_flash(self, trial: Trial) -> bool:
+        return self.target.flash_limit is None or self.stored(trial) <= self.target.flash_limit
 
 
 def too_large(memory: str, limit: int, least: int) -> str:

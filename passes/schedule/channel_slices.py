@@ -3,35 +3,35 @@
 Unlike stripes, slices have no halo and read each weight once.
 """
 
-from collections.abc import Iterator
-from typing import cast
+from collections.abc import Iterator, Sequence
 
-from .graph import CpuNode, Node, Tensor
+from ...hardware.boxes import CHANNELS
+from .graph import Buffers, Graph, Node
 
 SLICE_DEPTHS = (128, 64, 32, 16)
 
 
-def slice_bytes(tensor: Tensor, depth: int) -> int:
-    return tensor.shape[0] * tensor.shape[1] * depth * tensor.element_bytes
-
-
-def _passes_channels_on(producer: Node, consumer: Node, index: int) -> bool:
-    """Whether node `index` takes all of the result of the node before, channel by channel, and nothing else does."""
+def _passes_channels_on(producer: Node, consumer: Node, buffers: Buffers) -> bool:
+    """Whether a node takes all of the result of the node before, channel by channel, and nothing else does."""
     tensor = producer.output.tensor
-    is_private = tensor.in_bricks and len(tensor.accesses) == 2 and (tensor.first, tensor.last) == (index - 1, index)
-    is_whole = producer.output.shape == consumer.inputs[0].shape == tensor.shape and consumer.inputs[0].tensor is tensor
-    return is_private and is_whole and len(consumer.inputs) == 1 and not consumer.function.mixes_channels
+    source, *others = consumer.inputs
+    is_private = tensor.access_count == 2 and (tensor.first, tensor.last) == (producer.number, consumer.number)
+    is_whole = source.tensor is tensor and producer.output.access.shape == source.access.shape == tensor.shape
+    is_channelwise = not others and source.box_map[CHANNELS].is_pointwise
+    return buffers[tensor].in_bricks and is_private and is_whole and is_channelwise
 
 
-def sliceable_starts(nodes: list[Node | CpuNode], last: int) -> Iterator[int]:
-    """The first nodes of the runs that end at `last` and can go slice by slice."""
-    for index in range(last, 0, -1):
-        producer, consumer = nodes[index - 1], nodes[index]
-        if not (
-            isinstance(producer, Node) and isinstance(consumer, Node) and _passes_channels_on(producer, consumer, index)
-        ):
+def sliceable_runs(graph: Graph, buffers: Buffers, last: int) -> Iterator[Sequence[Node]]:
+    """Ever longer runs of nodes that end at `last` and can go slice by slice."""
+    for number in range(last, 0, -1):
+        producer = graph.nodes[number - 1]
+        consumer = graph.nodes[number]
+        if not isinstance(producer, Node) or not isinstance(consumer, Node):
             return
+        if not _passes_channels_on(producer, consumer, buffers):
+            return
+        run = graph.kernels_between(number - 1, last)
         # A variable's readers must be done before a later node starts to write it.
-        if any(operand.tensor is cast(Node, nodes[last]).output.tensor for operand in producer.inputs):
+        if any(operand.tensor is run[-1].output.tensor for operand in producer.inputs):
             return
-        yield index - 1
+        yield run

@@ -1,149 +1,121 @@
-"""Launches to commands, with every address filled in."""
+"""Launches and loads to the chip's commands, with every address filled in."""
 
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, groupby
+from typing import NamedTuple
 
-from ...hardware.arithmetic import average_scale
-from ...hardware.feature_maps import FeatureMap, Layout, Span, Tiles, dense_strides
-from ...hardware.geometry import BRICK, Window
-from ...hardware.operations import UNSCALED, Element, Rounding, Scale
-from ...hardware.output import table_index_type
-from ...hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION, System
-from ...hardware.u55 import shram
-from ...hardware.u55.accelerators import TABLE_SLOT_BYTES
-from ...hardware.u55.commands import Activation, Dma, Kernel
-from .blocks import buffer_needs
-from .graph import Node, Operand, Tensor
-from .prefetch import Launch, Load
-from .steps import Sequence
-from .streams import ConstantPool
+from ...dialects.tile.storage import ALIGNMENT, REGIONS, Space, feature_map, working_space
+from ...hardware.architecture import Architecture, Command
+from ...hardware.boxes import Box
+from ...hardware.computations import Addresses, Encoded
+from ...hardware.feature_maps import FeatureMap, Span
+from ...hardware.systems import CONSTANTS_REGION, System
+from .constants import ConstantPool
+from .graph import Buffers, CpuNode, Graph, Node, Operand
+from .io_regions import with_io_addresses
+from .steps import Action, Launch, Load
 
 
-def _scale(node: Node, window: Window) -> Scale | None:
-    if node.divides:
-        return None if window.is_padded else average_scale(window.taps)
-    return None if node.has_streams or node.function in UNSCALED else node.stage.scale
+class Program(NamedTuple):
+    commands: Sequence[Command] = ()
+    nodes: Sequence[Node | None] = ()
+    """For each command the node that it computes, unless it is a transfer."""
 
 
-def _activation(node: Node, table_slot: int | None) -> Activation:
-    element, stage = node.output.element, node.stage
-    if element.bits == 32 and stage.table is None:
-        # A 32-bit result ignores the clamp.
-        ignored = Element.of(16, element.signed)
-        return Activation(ignored.min, ignored.max)
-    return Activation(
-        *stage.bounds(element), stage.curve, table_slot, table_index_type(element) if element.bits == 32 else None
-    )
+class Emitted(NamedTuple):
+    programs: Sequence[Program]
+    constants: ConstantPool
+    """Those of the functions that were emitted before it too."""
+    buffers: Buffers
+    scratch_sizes: Mapping[Space, int]
+    """The bytes that kernels and transfers use in each space."""
+    sram: int
+    """The arena with the CPU's tensors, or the cache if there is one."""
 
 
-def _spans(region: int, base: int, streams: tuple[bytes, ...]) -> tuple[Span, ...]:
-    starts = accumulate(map(len, streams), initial=base)
-    return tuple(Span(region, start, len(stream)) for start, stream in zip(starts, streams, strict=False))
+def _spaces(system: System) -> tuple[Space, ...]:
+    return (Space.ARENA, Space.CACHE) if system.has_dedicated_cache else (Space.ARENA,)
 
 
-class Emitter:
-    def __init__(
-        self, system: System, addresses: dict[Tensor, tuple[int, int]], sequence: Sequence, constants: ConstantPool
-    ) -> None:
-        """`addresses` has each tensor's region and offset."""
-        self.constants = constants
-        self._accelerator = system.accelerator
-        self._staging_region = CACHE_REGION if system.has_dedicated_cache else ARENA_REGION
-        self._addresses = addresses
-        self._rolling, self._sliced = sequence.rolling, sequence.sliced
+def blank(graph: Graph, system: System) -> Emitted:
+    """No commands, and every offset 0. Its file has the same tables as that of any real schedule."""
+    buffers = {tensor: buffer._replace(offset=0) for tensor, buffer in graph.buffers.items()}
+    return Emitted([Program() for _ in graph.runs], ConstantPool(), buffers, dict.fromkeys(_spaces(system), 0), 0)
 
-    def commands(self, launch: Launch) -> Iterator[Dma | Kernel]:
-        yield from map(self._transfer, launch.loads)
-        yield self._kernel(launch)
 
-    def _transfer(self, load: Load) -> Dma:
-        source = Span(CONSTANTS_REGION, self.constants.offset_of(load.data), len(load.data))
-        if load.is_table:
-            return Dma(source, self._accelerator.table_base + load.destination * TABLE_SLOT_BYTES)
-        return Dma(source, load.destination, self._staging_region)
+class _Emitter:
+    def __init__(self, buffers: Buffers, architecture: Architecture, constants: ConstantPool) -> None:
+        self._buffers = buffers
+        self._architecture = architecture
+        self._constants = constants
 
-    def _feature_map(
-        self, operand: Operand, rows: tuple[int, int], width: int, channels: tuple[int, int]
-    ) -> FeatureMap:
-        tensor, size = operand.tensor, operand.element.size
-        if tensor.constant is None:
-            region, base = self._addresses[tensor]
-        else:
-            region, base = (
-                CONSTANTS_REGION,
-                self.constants.offset_of(tensor.constant, size if len(tensor.constant) < 16 else 16),
-            )
-        shape, offset = (
-            (rows[1] - rows[0], width, channels[1] - channels[0]),
-            operand.offset + rows[0] * operand.row_stride + channels[0],
-        )
-        layout, strides = Layout.NHWC, (operand.row_stride * size, operand.column_stride * size, size)
-        if not tensor.in_bricks and tensor not in self._rolling:
-            return FeatureMap(region, base + offset * size, shape, operand.element, strides, layout, operand.zero_point)
-        if tensor in self._sliced:
-            strides = dense_strides((*tensor.shape[:2], self._sliced[tensor]), operand.element, Layout.BRICKS)
-            return FeatureMap(
-                region, base + rows[0] * strides[0], shape, operand.element, strides, Layout.BRICKS, operand.zero_point
-            )
-        row, within = divmod(offset, tensor.row_elements)
-        if tensor.in_bricks:
-            layout, strides = Layout.BRICKS, dense_strides(tensor.shape, operand.element, Layout.BRICKS)
-            column, channel = divmod(within, tensor.shape[2])
-            base += channel // BRICK * strides[2] + column * strides[1]
-        else:
-            base += within * size
-        ring = self._rolling.get(tensor, tensor.shape[0])
-        row, before_wrap = row % ring, ring - row % ring
-        tiles = Tiles(before_wrap, before_wrap, width, (0, base, 0)) if shape[0] > before_wrap else None
-        return FeatureMap(
-            region, base + row * tensor.row_bytes, shape, operand.element, strides, layout, operand.zero_point, tiles
-        )
+    def command(self, action: Load | Launch) -> Command:
+        if isinstance(action, Launch):
+            return action.node.model.command(action.box, action.configuration, self._addresses(action))
+        source = Span(CONSTANTS_REGION, self._stored_at(action.encoded), action.encoded.size)
+        return self._architecture.transfer(source, REGIONS.get(action.space), action.offset)
 
-    def _inputs(self, node: Node, launch: Launch, window: Window) -> Iterator[FeatureMap]:
-        for operand in node.inputs:
-            _, width, depth = operand.shape
-            if not node.function.is_elementwise:
-                width = window.input_extent(1, node.output.shape[1])
-            channels = (0, depth) if node.function.mixes_channels or depth < node.depth else launch.channels
-            yield self._feature_map(operand, node.input_rows(operand, launch.step.rows), width, channels)
+    def _stored_at(self, encoded: Encoded) -> int:
+        return self._constants.offset_of(b"".join(encoded.parts))
 
-    def _streams(self, launch: Launch) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
-        """The spans of the scale records and of the weights."""
-        if launch.streams is None:
-            return (), ()
-        records, weights = launch.streams
-        together = records * launch.stages_records + weights
-        if launch.staged_at is None:
-            spans = _spans(CONSTANTS_REGION, self.constants.offset_of(b"".join(together)), together)
-        else:
-            spans = _spans(self._staging_region, launch.staged_at, together)
-        if launch.stages_records:
-            return spans[: len(records)], spans[len(records) :]
-        return _spans(CONSTANTS_REGION, self.constants.offset_of(b"".join(records)), records), spans
+    def _feature_map(self, operand: Operand, box: Box) -> FeatureMap:
+        buffer = self._buffers[operand.tensor]
+        data = operand.tensor.constant
+        base = buffer.offset or 0
+        if data is not None:
+            base = self._constants.offset_of(data, operand.access.element.size if len(data) < ALIGNMENT else ALIGNMENT)
+        return feature_map(buffer, base, operand.access, box, operand.zero_point)
 
-    def _kernel(self, launch: Launch) -> Kernel:
-        node, rows, choice = launch.step.node, launch.step.rows, launch.choice
-        assert isinstance(node, Node)
-        assert choice is not None
-        needs = buffer_needs(node, rows, launch.channels[1] - launch.channels[0], choice.part_kernel)
-        ifm, *second = self._inputs(node, launch, needs.window)
-        records, weights = self._streams(launch)
-        return Kernel(
-            node.function,
-            ifm,
-            self._feature_map(node.output, rows, node.output.shape[1], launch.channels),
-            _activation(node, launch.table_slot),
-            choice.block,
-            shram.layout(self._accelerator, needs, choice.block),
-            ifm2=second[0] if second else None,
-            scalar=node.scalar,
-            swap_operands=node.swapped,
-            operand_scales=node.operand_scales,
-            window=needs.window,
-            part_kernel=choice.part_kernel,
-            weights=weights,
-            scale_records=records,
-            scale=_scale(node, needs.window),
-            rounding=Rounding.NATURAL if node.divides else node.stage.rounding,
-            accumulator_bits=needs.accumulator_bits,
-        )
+    def _spans(self, region: int, base: int, encoded: Encoded) -> list[Span]:
+        lengths = list(map(len, encoded.parts))
+        starts = accumulate(lengths, initial=base)
+        return [Span(region, start, length) for start, length in zip(starts, lengths, strict=False)]
+
+    def _addresses(self, launch: Launch) -> Addresses:
+        node = launch.node
+        inputs = tuple(self._feature_map(operand, operand.box_for(launch.box)) for operand in node.inputs)
+        records: list[Span] = []
+        weights: list[Span] = []
+        table = None
+        for constant in launch.constants:
+            if isinstance(constant, Encoded):
+                encoded = constant
+                spans = self._spans(CONSTANTS_REGION, self._stored_at(encoded), encoded)
+            elif constant.space is Space.TABLES:
+                table = constant.offset
+                continue
+            else:
+                encoded = constant.encoded
+                spans = self._spans(REGIONS[constant.space], constant.offset, encoded)
+            records += spans[: len(encoded.records)]
+            weights += spans[len(encoded.records) :]
+        return Addresses(inputs, self._feature_map(node.output, launch.box), tuple(records), tuple(weights), table)
+
+
+def emit(
+    graph: Graph, buffers: Buffers, actions: Sequence[Action], architecture: Architecture, earlier: ConstantPool
+) -> Emitted:
+    """`earlier` has the constants of other functions."""
+    constants = earlier.copy()
+    emitter = _Emitter(with_io_addresses(graph, buffers), architecture, constants)
+    programs: list[Program] = []
+    for is_cpu, group in groupby(actions, lambda action: isinstance(action, CpuNode)):
+        run = [action for action in group if not isinstance(action, CpuNode)]
+        if not is_cpu:
+            nodes = [action.node if isinstance(action, Launch) else None for action in run]
+            programs.append(Program(list(map(emitter.command, run)), nodes))
+
+    scratch_sizes = dict.fromkeys(_spaces(architecture.system), 0)
+    for action in actions:
+        if isinstance(action, Load) and action.space in scratch_sizes:
+            scratch_sizes[action.space] = max(scratch_sizes[action.space], action.offset + action.encoded.size)
+    working = working_space(architecture.system)
+    sram = scratch_sizes[working]
+    for tensor in graph.tensors:
+        buffer = buffers[tensor]
+        end = (buffer.offset or 0) + buffer.size
+        if tensor.access_count and buffer.space in scratch_sizes:
+            scratch_sizes[buffer.space] = max(scratch_sizes[buffer.space], end)
+        if buffer.space is working:
+            sram = max(sram, end)
+    return Emitted(programs, constants, buffers, scratch_sizes, sram)

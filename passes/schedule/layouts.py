@@ -1,55 +1,62 @@
 """Which tensors are stored in 16-channel bricks."""
 
+from ...hardware.architecture import Architecture
+from ...hardware.feature_maps import Layout
 from ...hardware.geometry import BRICK
-from ...hardware.operations import Function
-from .blocks import BlockSearch
-from .graph import Graph, Node, Operand, Tensor
+from .graph import Buffers, Graph, Node, Tensor
+from .timing import TimeModel
 
 
-def _is_box(operand: Operand) -> bool:
-    """Whether an access is a plain box that starts on a brick."""
-    tensor = operand.tensor
-    depth, start = tensor.shape[2], operand.offset % tensor.shape[2]
-    has_pixels = operand.shape[1] == 1 or operand.column_stride == depth
-    return operand.keeps_to_rows and has_pixels and start % BRICK == 0 and start + operand.shape[2] <= depth
-
-
-def _allows_bricks(tensor: Tensor, nodes: list[Node]) -> bool:
+def _allows_bricks(tensor: Tensor, element_bytes: int, users: list[Node]) -> bool:
     _, width, depth = tensor.shape
-    if tensor.is_visible or tensor.element_bytes == 4 or depth <= BRICK or not all(map(_is_box, tensor.accesses)):
+    if tensor.is_visible or depth <= BRICK or width == 1:
         return False
-    if width == 1 or any(node.function is Function.REDUCE_SUM and node.inputs[0].tensor is tensor for node in nodes):
-        return False
-    # A write may destroy the rest of its last brick.
-    ends = (node.output.offset % depth + node.depth for node in nodes if node.output.tensor is tensor)
-    return all(end % BRICK == 0 or end == depth for end in ends)
+    for node in users:
+        for index, operand in zip((*node.model.memory_inputs, None), node.operands, strict=True):
+            if operand.tensor is not tensor:
+                continue
+            if not node.model.takes_bricks(index) or not operand.access.keeps_to_bricks(tensor.shape, element_bytes):
+                return False
+            if index is None and not operand.access.spares_neighbours(tensor.shape):
+                return False
+    return True
 
 
-def choose_layouts(graph: Graph, search: BlockSearch, tolerance: float) -> None:
+def _joined_in_place(graph: Graph, tensors: list[Tensor]) -> list[list[Tensor]]:
+    """Tensors that an elementwise kernel joins share a layout, so that it can work in place."""
+    groups = {tensor: [tensor] for tensor in tensors}
+    for node in graph.kernels:
+        target = node.output.tensor
+        if not node.model.works_in_place or target not in groups:
+            continue
+        for source in node.inputs:
+            mine = groups[target]
+            theirs = groups.get(source.tensor)
+            if theirs is not None and theirs is not mine and source.tensor.shape == target.shape:
+                theirs += mine
+                groups.update(dict.fromkeys(mine, theirs))
+    return list({id(group): group for group in groups.values()}.values())
+
+
+def with_layouts(graph: Graph, buffers: Buffers, architecture: Architecture, tolerance: float) -> Buffers:
     """Bricks pad the depth to 16. A tensor stays dense if its kernels then take at most `tolerance` times as long."""
-    users: dict[Tensor, list[Node]] = {tensor: [] for tensor in graph.tensors}
-    for node in graph.nodes:
-        if isinstance(node, Node):
-            for tensor in dict.fromkeys(operand.tensor for operand in (*node.inputs, node.output)):
-                users.get(tensor, []).append(node)
-    for tensor, nodes in users.items():
-        tensor.in_bricks = _allows_bricks(tensor, nodes)
+    users: dict[Tensor, list[Node]] = {tensor: [] for tensor in buffers}
+    for node in graph.kernels:
+        for tensor in dict.fromkeys(operand.tensor for operand in node.operands):
+            users[tensor].append(node)
+    allowed = [each for each in graph.tensors if _allows_bricks(each, buffers[each].element_bytes, users[each])]
+    chosen = dict(buffers)
+    chosen.update((tensor, buffers[tensor]._replace(layout=Layout.BRICKS)) for tensor in allowed)
 
-    # Tensors that an elementwise kernel joins share a layout, so that it can work in place.
-    groups = {tensor: [tensor] for tensor in users if tensor.in_bricks and tensor.shape[2] % BRICK}
-    for node in graph.nodes:
-        if isinstance(node, Node) and node.is_one_to_one and node.output.tensor in groups:
-            for source in node.inputs:
-                mine, theirs = groups[node.output.tensor], groups.get(source.tensor)
-                if theirs is not None and theirs is not mine and source.tensor.shape == node.output.tensor.shape:
-                    theirs += mine
-                    groups.update(dict.fromkeys(mine, theirs))
-    for group in {id(group): group for group in groups.values()}.values():
+    def cycles(nodes: list[Node], changed: Buffers) -> float:
+        nearby = {operand.tensor: chosen[operand.tensor] for node in nodes for operand in node.operands}
+        time = TimeModel(architecture, nearby | dict(changed))
+        return sum(time.choice(node, node.box).cycles for node in nodes)
+
+    padded = [tensor for tensor in allowed if tensor.shape[2] % BRICK]
+    for group in _joined_in_place(graph, padded):
         nodes = list(dict.fromkeys(node for tensor in group for node in users[tensor]))
-        cycles: dict[bool, float] = {}
-        for in_bricks in (True, False):
-            for tensor in group:
-                tensor.in_bricks = in_bricks
-            cycles[in_bricks] = sum(search.best(node).cycles for node in nodes)
-        for tensor in group:
-            tensor.in_bricks = cycles[False] > tolerance * cycles[True]
+        dense = {tensor: buffers[tensor] for tensor in group}
+        if cycles(nodes, dense) <= tolerance * cycles(nodes, {}):
+            chosen.update(dense)
+    return chosen

@@ -1,141 +1,144 @@
-"""Which bytes of each buffer are live at each step."""
+"""Which bytes of each buffer are live at each step of a tiling."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from ...hardware.arithmetic import Array
+from ...dialects.tile.storage import ALIGNMENT, Buffer
+from ...hardware.boxes import ROWS
 from ...hardware.geometry import round_up
-from ..legalize.addressing import is_npu_work
-from .channel_slices import slice_bytes
-from .fusion import in_place_source
-from .graph import ALIGNMENT, CpuNode, Graph, Node, Tensor
-from .steps import Sequence
-
-_Use = tuple[int, int, int]
-"""A step, and the rows of a tensor that it touches."""
+from ...hardware.packed import Packed
+from .graph import CpuNode, Graph, Tensor
+from .memory import in_place_source
+from .packing import Extent
+from .steps import Step, Tiling
 
 
-@dataclass(eq=False)
-class Buffer:
-    """Memory for one tensor, for several that take each other's place, or for weights."""
+class Lives(NamedTuple):
+    """For each row of a tensor, the step that writes it and the last that reads it."""
 
-    size: int
-    first: int
-    last: int
-    tensors: list[Tensor] = field(default_factory=list[Tensor])
-    profile: tuple[Array, Array] | None = None
-    """The start and stop of the live bytes at each step from `first`, if they are not always all of them."""
-    offset: int = 0
+    born: list[int]
+    dead: list[int]
 
-    def live_bytes(self, first: int, last: int) -> tuple[Array, Array]:
-        if self.profile is None:
-            return np.zeros(last - first + 1, np.int64), np.full(last - first + 1, self.size)
-        steps = slice(first - self.first, last - self.first + 1)
-        return self.profile[0][steps], self.profile[1][steps]
+    def as_one_row(self) -> "Lives":
+        return Lives([min(self.born)], [max(self.dead)])
 
 
-class _RowLives:
-    """The step at which each row of a tensor is written, and the last at which it is read."""
-
-    def __init__(self, tensor: Tensor, uses: list[_Use], node_count: int, step_count: int) -> None:
-        height = tensor.shape[0] if tensor.has_rows else 1
-        self.born, self.dead = np.full(height, step_count), np.zeros(height, np.int64)
-        for step, start, stop in uses[::-1]:
-            self.born[start:stop] = step
-        for step, start, stop in uses:
-            self.dead[start:stop] = step
-        if tensor.first < 0:
-            self.born[:] = 0
-        if tensor.last >= node_count:
-            self.dead[:] = step_count - 1
-
-    def keep_until(self, step: int) -> None:
-        np.maximum(self.dead, step, out=self.dead)
+class _Use(NamedTuple):
+    step: int
+    start: int
+    """The first row that it touches."""
+    stop: int
 
 
-def _uses(sequence: Sequence) -> dict[Tensor, list[_Use]]:
+def _uses(steps: Sequence[Step | CpuNode]) -> dict[Tensor, list[_Use]]:
     uses: dict[Tensor, list[_Use]] = defaultdict(list)
-    for number, step in enumerate(sequence.steps):
-        node = step.node
-        if isinstance(node, CpuNode):
-            for tensor in node.tensors:
-                uses[tensor].append((number, 0, tensor.shape[0]))
+    for number, step in enumerate(steps):
+        if isinstance(step, CpuNode):
+            for tensor in step.tensors:
+                uses[tensor].append(_Use(number, 0, tensor.height if tensor.has_rows else 1))
             continue
-        touched = [(operand, node.input_rows(operand, step.rows)) for operand in node.inputs]
-        for operand, (start, stop) in (*touched, (node.output, step.rows)):
+        for operand in step.node.operands:
+            if not operand.tensor.has_rows:
+                uses[operand.tensor].append(_Use(number, 0, 1))
+                continue
+            start, stop = operand.box_map[ROWS].interval(step.box, operand.access.shape[0])
             top = operand.first_row
-            uses[operand.tensor].append(
-                (number, top + start, top + stop) if operand.tensor.has_rows else (number, 0, 1)
-            )
+            uses[operand.tensor].append(_Use(number, top + start, top + stop))
     return uses
 
 
-def _buffer(tensors: list[Tensor], born: Array, dead: Array, sequence: Sequence) -> Buffer:
-    tensor, first, last = tensors[0], int(born.min()), int(dead.max())
-    if tensor in sequence.sliced:
-        return Buffer(slice_bytes(tensor, sequence.sliced[tensor]), first, last, tensors)
-    ring_rows = sequence.rolling.get(tensor)
-    size = tensor.size if ring_rows is None else round_up(ring_rows * tensor.row_bytes, ALIGNMENT)
-    if born.max() == first and dead.min() == last:
-        return Buffer(size, first, last, tensors)
-    steps = np.arange(first, last + 1)[:, None]
-    live = (born <= steps) & (steps <= dead)
-    is_used = live.any(1)
-    if ring_rows is not None:
-        return Buffer(size, first, last, tensors, (np.zeros(len(live), np.int64), is_used * size))
-    start, stop = live.argmax(1) * tensor.row_bytes, (len(born) - live[:, ::-1].argmax(1)) * tensor.row_bytes
-    return Buffer(
-        size, first, last, tensors, (start // ALIGNMENT * ALIGNMENT, is_used * -(-stop // ALIGNMENT) * ALIGNMENT)
-    )
-
-
-def _handovers(sequence: Sequence) -> dict[Tensor, int]:
+def _handovers(steps: Sequence[Step | CpuNode]) -> dict[Tensor, int]:
     """For each tensor from the CPU, the step just before the last program that reads it.
 
     NXP's delegate copies a program's inputs in whole when it starts, so no row may be given away before then.
     """
     handovers: dict[Tensor, int] = {}
     last_cpu_step = 0
-    for number, step in enumerate(sequence.steps):
-        if isinstance(step.node, CpuNode):
+    for number, step in enumerate(steps):
+        if isinstance(step, CpuNode):
             last_cpu_step = number
             continue
         for operand in step.node.inputs:
-            if not is_npu_work(operand.tensor.value.owner):
+            if operand.tensor.origin is not None:
                 handovers[operand.tensor] = last_cpu_step
     return handovers
 
 
-def buffers_of(graph: Graph, sequence: Sequence, has_cache: bool) -> list[Buffer]:
-    uses, step_count = _uses(sequence), max(len(sequence.steps), 1)
-    lives = {tensor: _RowLives(tensor, uses[tensor], len(graph.nodes), step_count) for tensor in graph.tensors}
-    for tensor, step in _handovers(sequence).items():
-        lives[tensor].keep_until(step)
-    sharing = {tensor: [tensor] for tensor in graph.tensors}
-    for index, node in enumerate(graph.nodes):
-        source = in_place_source(node, index) if isinstance(node, Node) else None
-        if source is None or not isinstance(node, Node):
-            continue
+def lives_of(graph: Graph, steps: Sequence[Step | CpuNode]) -> dict[Tensor, Lives]:
+    uses = _uses(steps)
+    handovers = _handovers(steps)
+    step_count = max(len(steps), 1)
+    lives: dict[Tensor, Lives] = {}
+    for tensor in graph.tensors:
+        height = tensor.height if tensor.has_rows else 1
+        born = [0 if tensor.first < 0 else step_count] * height
+        for step, start, stop in reversed(uses[tensor]) if tensor.first >= 0 else ():
+            born[start:stop] = [step] * (stop - start)
+        earliest_death = step_count - 1 if tensor.last >= len(graph.nodes) else handovers.get(tensor, 0)
+        dead = [earliest_death] * height
+        for step, start, stop in uses[tensor]:
+            dead[start:stop] = [max(step, earliest_death)] * (stop - start)
+        lives[tensor] = Lives(born, dead)
+    return lives
+
+
+def extent_of(buffer: Buffer, lives: Lives) -> Extent:
+    first = min(lives.born)
+    last = max(lives.dead)
+    whole = Extent(buffer.size, first, last, buffer.alignment)
+    if max(lives.born) == first and min(lives.dead) == last:
+        return whole
+    starts = np.full(last - first + 1, whole.size)
+    stops = np.zeros(last - first + 1, np.int64)
+    row_bytes = buffer.row_bytes
+    row = 0
+    for (born, dead), rows in groupby(zip(lives.born, lives.dead, strict=True)):
+        start = row * row_bytes // ALIGNMENT * ALIGNMENT
+        row += len(list(rows))
+        stop = round_up(row * row_bytes, ALIGNMENT)
+        if buffer.holds is not None:
+            # A ring's live rows may lie anywhere in it.
+            start = 0
+            stop = whole.size
+        if born <= dead:
+            steps = slice(born - first, dead - first + 1)
+            np.minimum(starts[steps], start, out=starts[steps])
+            stops[steps] = stop
+    starts[stops == 0] = 0
+    return whole._replace(profile=Packed.of(np.stack([starts, stops])))
+
+
+def _taken_over(old: Lives, new: Lives, have_same_rows: bool) -> Lives | None:
+    """The lives of two tensors in one place, if each row of the old one is dead when the new one's is written."""
+    if not have_same_rows:
+        old = old.as_one_row()
+        new = new.as_one_row()
+    is_free = all(dead <= born for dead, born in zip(old.dead, new.born, strict=True))
+    return Lives(old.born, new.dead) if is_free else None
+
+
+def shared_extents(graph: Graph, tiling: Tiling) -> dict[tuple[Tensor, ...], Extent]:
+    """Memory for each tensor, or for several that replace each other. The last of those is named first."""
+    buffers = tiling.buffers
+    lives = lives_of(graph, tiling.steps)
+    sharing: dict[Tensor, tuple[Tensor, ...]] = {tensor: (tensor,) for tensor in graph.tensors}
+    for node in graph.kernels:
         target = node.output.tensor
-        if any(tensor in sequence.rolling or tensor in sequence.sliced for tensor in (source, target)):
+        source = in_place_source(node, buffers)
+        if source is None:
             continue
-        if source.is_apart or target.is_apart:
-            continue
-        if has_cache and (source.is_visible or source.is_spilled) != (target.is_visible or target.is_spilled):
-            continue
-        old, new = lives[source], lives[target]
-        if len(old.born) != len(new.born) or source.row_bytes != target.row_bytes:
-            if old.dead.max() > new.born.min():
-                continue
-            old.born, old.dead, new.dead = (
-                old.born.min(keepdims=True),
-                old.dead.max(keepdims=True),
-                new.dead.max(keepdims=True),
-            )
-            new.born = new.born.min(keepdims=True)
-        if (old.dead <= new.born).all():
-            new.born = old.born
-            sharing[target] = [target, *sharing.pop(source)]
-    return [_buffer(tensors, lives[key].born, lives[key].dead, sequence) for key, tensors in sharing.items()]
+        has_same_height = len(lives[source].born) == len(lives[target].born)
+        has_same_rows = has_same_height and buffers[source].row_bytes == buffers[target].row_bytes
+        joined = _taken_over(lives[source], lives[target], has_same_rows)
+        if joined is not None:
+            lives[target] = joined
+            sharing[target] += sharing.pop(source)
+    extents: dict[tuple[Tensor, ...], Extent] = {}
+    for target, tensors in sharing.items():
+        alignment = max(buffers[tensor].alignment for tensor in tensors)
+        extents[tensors] = extent_of(buffers[target], lives[target])._replace(alignment=alignment)
+    return extents

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Techniques(NamedTuple):
-    """The options of `npu-schedule`, which describes them."""
+    """The options of `tile-fuse`, which describes them."""
 
     early_prefetch: bool = True
     bricks: bool = True

@@ -134,9 +134,9 @@ FAULTS = {
         WEIGHTS + "encode_records", "(bias, 5), (multipliers, 4)", "(multipliers, 4), (bias, 5)", windows, DIFFERS
     ),
     "both cores get one core's channels": Plant(
-        SCHEDULE + "streams:StreamEncoder.streams",
-        "weights[core::cores]",
-        "weights[::cores]",
+        "hardware.u55.encoding:WeightEncoder._streams",
+        "part[core :: self._cores]",
+        "part[:: self._cores]",
         windows,
         DIFFERS,
         TWO_CORES,
@@ -152,35 +152,35 @@ FAULTS = {
         "hardware.u55.stream_writer:_window", "window.dilation[1] - 1 << 3", "0", wide, f"weight|{DIFFERS}"
     ),
     "tables survive on the smallest parts": Plant(
-        SCHEDULE + "prefetch:Prefetcher._load_table",
-        "if self._loses_tables",
+        SCHEDULE + "tables:TableSlots.run_without_table",
+        "if self._memory.is_borrowed",
         "if False",
         tables,
         "table|Missing",
         SMALL,
     ),
     "staged weights are not kept": Plant(
-        SCHEDULE + "prefetch:_Timeline.find", " | self.used[launch]", "", staged_weights, f"weight|{DIFFERS}"
+        SCHEDULE + "transfers:Clock.find", " | self._used[launch]", "", staged_weights, f"weight|{DIFFERS}"
     ),
     "rings are a row short": Plant(
-        SCHEDULE + "steps:_add_stripes",
-        "rolling_rows(tensor, demand)",
-        "max(rolling_rows(tensor, demand) - 1, demand.rate)",
+        SCHEDULE + "stripes:Stripes.ring_rows",
+        "demand.high - demand.low,",
+        "demand.high - demand.low - 1,",
         stripes,
         DIFFERS,
         SIZE,
     ),
     "state is left to later CPU kernels": Plant(
-        SCHEDULE + "programs:exposes_state", "return graph.has_state", "return False", state_then_cpu, "LentOut"
+        SCHEDULE + "arena:exposes_state", "return has_state", "return False", state_then_cpu, "LentOut"
     ),
     "inputs give up rows before their program starts": Plant(
         SCHEDULE + "lifetimes:_handovers", "= last_cpu_step", "= 0", crop_after_cpu, "InputCopiedOver"
     ),
     "programs list no inputs": Plant(
-        SCHEDULE + "programs:write_programs", "[*memories, *inputs]", "memories", windows, "InputNotListed"
+        "passes.u55.tile_to_ethosu:_FunctionWriter.write", "[*memories, *edges.inputs]", "memories", windows, "InputNotListed"
     ),
     "scales are rounded once": Plant(
-        SCHEDULE + "emission:Emitter._kernel", "if node.divides else node.stage.rounding", "", windows, DIFFERS
+        "hardware.u55.kernels:U55Kernel.command", "if computation.divides else computation.stage.rounding", "", windows, DIFFERS
     ),
 }
 

@@ -11,7 +11,7 @@ from support.subgraphs import handle
 from xdsl_npu.dialects.npu.target import set_target
 from xdsl_npu.driver.compiler import run_passes
 from xdsl_npu.driver.verification import differences
-from xdsl_npu.passes.pipelines import PIPELINES
+from xdsl_npu.passes.plugins import passes_of
 
 pytestmark = pytest.mark.slow
 
@@ -61,7 +61,7 @@ def assert_kept_at_every_stage(source):
     """After each stage, the generic passes run on a copy, which is checked both as it is and compiled to the end."""
     reference, module = load(source), load(source)
     set_target(module, target())
-    names = PIPELINES["compile"](module)
+    names = tuple(passes_of("compile", module))
     for done in range(len(names) + 1):
         changed = module.clone()
         run_passes(changed, GENERIC)

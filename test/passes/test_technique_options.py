@@ -16,7 +16,8 @@ from xdsl_npu.driver.summary import summarise
 from xdsl_npu.driver.verification import differences
 from xdsl_npu.hardware.feature_maps import Layout
 from xdsl_npu.hardware.u55.commands import Kernel
-from xdsl_npu.passes.plugins import find_pass, passes_of
+from xdsl_npu.passes.pipelines import PIPELINES
+from xdsl_npu.passes.plugins import find_pass
 
 
 def rewritten(file, function, name, **options):
@@ -61,7 +62,7 @@ def test_swap_axes(is_on, size):
 def scheduled(model, chosen_target, **options):
     module = load(model)
     set_target(module, chosen_target)
-    for name in passes_of("compile", module):
+    for name in PIPELINES["compile"](module):
         each = find_pass(name)(**options) if name == "npu-schedule" else find_pass(name)()
         each.apply(create_context(), module)
     module.verify()

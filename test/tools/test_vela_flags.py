@@ -175,7 +175,7 @@ def test_flags_that_need_no_model(call, model):
 def test_extra_listings_leave_json_alone(call, model):
     _, out, err = call(npu_compile, model, "--timing", "--verbose-config", "--json")
     assert json.loads(out)["cycles"]
-    assert " s  npu-schedule\n" in err
+    assert " s  tile-fuse\n" in err
     assert "axi1_port=OffChipFlash\n" in err
 
 

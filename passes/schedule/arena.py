@@ -1,0 +1,69 @@
+"""A function as the runtime sees it: the inputs and outputs of its programs, and its tensors in the arena."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xdsl.ir import SSAValue
+
+from ...dialects.tensors import bytes_of
+from ...dialects.tile.storage import ALIGNMENT, Space
+from .emission import Emitted
+from .graph import CpuNode, Graph, Node
+from .io_regions import IoAreas
+
+
+class Edges(NamedTuple):
+    """One program's."""
+
+    nodes: Sequence[Node]
+    inputs: Sequence[SSAValue]
+    outputs: Sequence[SSAValue]
+
+    def is_one_to_one(self, graph: Graph) -> bool:
+        """Whether its only input and only output are regions 3 and 4 by their places among its operands."""
+        tensors = {operand.tensor for node in self.nodes for operand in node.operands}
+        apart = {tensor for tensor in tensors if graph.buffers[tensor].space.is_apart}
+        listed = {graph.tensor_of[value] for value in (*self.inputs, *self.outputs)}
+        return len(self.inputs) == len(self.outputs) == 1 and apart == listed
+
+
+def edges_of(graph: Graph) -> list[Edges]:
+    runs = graph.runs
+    run_of = {node.number: index for index, nodes in enumerate(runs) for node in nodes}
+    outputs: dict[int, list[SSAValue]] = defaultdict(list)
+    for value, tensor in graph.tensor_of.items():
+        if value is not tensor.origin:
+            outputs[run_of.get(tensor.last_write, 0)].append(value)
+    edges: list[Edges] = []
+    for index, nodes in enumerate(runs):
+        origins = dict.fromkeys(operand.tensor.origin for node in nodes for operand in node.operands)
+        edges.append(Edges(nodes, [value for value in origins if value is not None], outputs[index]))
+    return edges
+
+
+def exposes_state(graph: Graph) -> bool:
+    """TFLite Micro lends the scratch memory to CPU kernels after the last operator that takes it, state and all.
+
+    A last program that only stops prevents that.
+    """
+    has_state = any(tensor.is_state for tensor in graph.tensors)
+    return has_state and isinstance(graph.nodes[-1], CpuNode)
+
+
+class ArenaLayout:
+    """A function's part of the arena. `offsets` has each value that the CPU sees."""
+
+    def __init__(self, graph: Graph, emitted: Emitted, alignment: int) -> None:
+        visible = {tensor: emitted.buffers[tensor] for tensor in graph.tensors if tensor.is_visible}
+        starts = {tensor: buffer.offset or 0 for tensor, buffer in visible.items() if buffer.space is Space.ARENA}
+        scratch = max(emitted.scratch_sizes[Space.ARENA], ALIGNMENT)
+        padded_ends = [start + visible[tensor].size for tensor, start in starts.items()]
+        self.areas = IoAreas(graph, max([scratch, *padded_ends]), alignment)
+        starts |= self.areas.offsets
+        self.offsets = {value: starts[tensor] for value, tensor in graph.tensor_of.items()}
+        ends = [offset + bytes_of(value) for value, offset in self.offsets.items()]
+        ends += [starts[room] + room.shape[2] for room in graph.rooms.values()]
+        if self.areas.offsets and not all(edges.is_one_to_one(graph) for edges in edges_of(graph)):
+            ends.append(self.areas.end)
+        self.size = max([scratch, *ends])
