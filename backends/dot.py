@@ -60,7 +60,7 @@ def _title(op: Operation) -> str:
 def _is_placed(op: Operation) -> bool:
     if isinstance(op, tfl.OperatorOp):
         return op.parameters.partition is not None
-    return op.dialect_name() == "npu" or isinstance(op, ProgramOp)
+    return op.dialect_name() == "npu" or op.name == "tile.kernel" or isinstance(op, ProgramOp)
 
 
 class _Drawing:

@@ -162,10 +162,10 @@ FAULTS = {
     "staged weights are not kept": Plant(
         SCHEDULE + "transfers:Clock.find", " | self._used[launch]", "", staged_weights, f"weight|{DIFFERS}"
     ),
-    "rings are a row short": Plant(
-        SCHEDULE + "stripes:Stripes.ring_rows",
-        "demand.high - demand.low,",
-        "demand.high - demand.low - 1,",
+    "rings continue in their second row": Plant(
+        "dialects.tile.storage:feature_map",
+        "(0, base, 0)",
+        "(0, base + buffer.row_bytes, 0)",
         stripes,
         DIFFERS,
         SIZE,

@@ -22,7 +22,7 @@ from xdsl_npu.passes.plugins import find_pass
 
 def rewritten(file, function, name, **options):
     """One function of a lit test, after one pass."""
-    chunks = (Path(__file__).parent / "optimize" / file).read_text().split("// -----")
+    chunks = (Path(__file__).parent / file).read_text().split("// -----")
     module = load(next(chunk for chunk in chunks if f"func.func @{function}(" in chunk))
     set_target(module, target())
     find_pass(name)(**options).apply(create_context(), module)
@@ -35,7 +35,7 @@ def records(module, op_type):
 
 @pytest.mark.parametrize(("is_on", "count"), [(True, 0), (False, 2)])
 def test_chain_tables(is_on, count):
-    module = rewritten("tables.mlir", "chain", "npu-optimize", chain_tables=is_on)
+    module = rewritten("optimize/tables.mlir", "chain", "npu-optimize", chain_tables=is_on)
     assert len(records(module, npu.ElementwiseOp)) == count
 
 
@@ -49,13 +49,13 @@ def test_chain_tables(is_on, count):
     ],
 )
 def test_reshape_shallow(function, is_on, depth):
-    module = rewritten("filling.mlir", function, "npu-fill-lanes", reshape_shallow=is_on)
+    module = rewritten("u55/filling.mlir", function, "npu-fill-lanes", reshape_shallow=is_on)
     assert [record.weights.shape[-1] for record in records(module, npu.Conv2DOp)] == [depth]
 
 
 @pytest.mark.parametrize(("is_on", "size"), [(True, (1, 3)), (False, (3, 1))])
 def test_swap_axes(is_on, size):
-    module = rewritten("filling.mlir", "swap", "npu-fill-lanes", swap_axes=is_on)
+    module = rewritten("u55/filling.mlir", "swap", "npu-fill-lanes", swap_axes=is_on)
     assert {record.window.size for record in records(module, npu.PoolOp)} == {size}
 
 
