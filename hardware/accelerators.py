@@ -5,6 +5,7 @@ from .u55 import accelerators as u55
 
 Accelerator = u55.Accelerator
 ACCELERATORS = u55.ACCELERATORS
+DEFAULT_ACCELERATOR = "ethos-u55-256"
 
 
 def accelerator_named(name: str) -> Accelerator:

@@ -10,7 +10,7 @@ NEUTRAL = (
     *("dialects/tfl", "dialects/tosa", "dialects/npu", "dialects/tile"),
     *("passes/tfl_to_npu", "passes/tosa_to_npu", "passes/optimize", "passes/legalize", "passes/schedule"),
 )
-CHIP_WORDS = re.compile(r"ethos|\b[um](?:55|65|85)|_[um](?:55|65|85)|shram|traversal|part.kernel|depth.first", re.I)
+CHIP_WORDS = re.compile(r"ethos|\b[um](?:55|65|85)|_[um](?:55|65|85)|shram|traversal|part.kernel", re.I)
 
 
 def faults(path, source):

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
+from ...hardware.accelerators import DEFAULT_ACCELERATOR as DEFAULT_ACCELERATOR
 from ...hardware.errors import NpuError
 from ...hardware.payload import Framing
 from ...hardware.systems import System, load_system
 from ..records import RecordAttr
-
-DEFAULT_ACCELERATOR = "ethos-u55-256"
 
 
 class Goal(StrEnum):

@@ -18,7 +18,7 @@ from xdsl.irdl import (
 )
 from xdsl.traits import IsTerminator, MemoryReadEffect, MemoryWriteEffect, Pure
 
-from ...hardware.boxes import Box
+from ...hardware.boxes import Box, operand_box
 from ...hardware.computations import Configuration, Encoded
 from ...hardware.geometry import BRICK, Shape
 from ..constraints import constraint, mismatch, outside
@@ -381,13 +381,37 @@ def step_operands(op: "StepOp") -> str | None:
     return _maker_fault("work", op.work, KernelOp)
 
 
-@constraint("A step's box is a part of its kernel's result, and is not empty.")
+@constraint("A step's box is a part of its kernel's result, and is not empty.", blocking=True)
 def step_box(op: "StepOp") -> str | None:
     shape = op.kernel.parameters.output.shape
     for (start, stop), extent in zip(op.parameters.box, shape, strict=True):
         if not 0 <= start < stop <= extent:
             return f"the range from {start} to {stop} meets a result of {format_shape(shape)}"
     return None
+
+
+def _box_fault(buffer: Buffer, access: Access, box: Box, is_written: bool) -> str | None:
+    rows, _, channels = buffer.held
+    if buffer.holds is not None and box.height > rows:
+        return f"it takes {box.height} rows of a ring of {rows}"
+    if not buffer.in_bricks:
+        return None
+    start = access.origin(box) % buffer.shape[2]
+    stop = start + box.depth
+    spares_neighbours = not is_written or stop % BRICK == 0 or stop == buffer.shape[2]
+    if start % BRICK or not spares_neighbours or start // channels != (stop - 1) // channels:
+        return f"it takes the channels from {start} to {stop} of bricks that hold {channels}"
+    return None
+
+
+@constraint("Each operand's box fits a ring or lies in one slice. In bricks it starts on one, and a write ends on one.")
+def operand_boxes(op: "StepOp") -> str | None:
+    box = op.parameters.box
+    *inputs, (target, output) = op.kernel.accesses
+    for (source, access), box_map in zip(inputs, op.kernel.computation.operand_maps(), strict=True):
+        if fault := _box_fault(buffer_of(source), access, operand_box(box_map, box, access.shape), is_written=False):
+            return fault
+    return _box_fault(buffer_of(target), output, box, is_written=True)
 
 
 @record_op_definition
@@ -400,7 +424,7 @@ class StepOp(TileOp[Step]):
     record = prop_def(StepAttr, prop_name="parameters")
     RECORD = StepAttr
     OPERANDS = (1, MANY)
-    CONSTRAINTS = (step_operands, step_box)
+    CONSTRAINTS = (step_operands, step_box, operand_boxes)
 
     @property
     def kernel(self) -> KernelOp:

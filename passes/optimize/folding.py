@@ -8,7 +8,6 @@ from xdsl.pattern_rewriter import PatternRewriter
 
 from ...dialects.folding import ConstantFolder, RootedPattern
 from ...dialects.npu import ops as npu
-from ...dialects.npu.ops import MergeViews as MergeViews
 from ...dialects.tensors import bytes_of, element_of, optional_element_of
 from ...hardware.arithmetic import Array
 from ...interpreters.npu import evaluate
@@ -61,4 +60,4 @@ class FoldConstants(RootedPattern):
             FOLDER.replace(op, rewriter.replace)  # pyright: ignore[reportUnknownArgumentType]
 
 
-PATTERNS = (FoldConstants(), MergeViews())
+PATTERNS = (FoldConstants(), npu.MergeViews())

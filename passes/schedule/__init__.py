@@ -1,1 +1,1 @@
-"""From legal npu ops to ethosu programs. The search works on plain data, and IR is written once."""
+"""From legal npu ops to the tile dialect, and the passes that decide its steps, offsets and transfers."""

@@ -11,7 +11,6 @@ from ...hardware.architecture import Architecture
 from ...hardware.boxes import CHANNELS, COLUMNS, ROWS
 from ...hardware.computations import Encoded
 from ...hardware.errors import NpuError
-from ...hardware.geometry import BRICK
 from ...hardware.systems import System
 from .graph import CpuNode, Graph
 from .steps import Action, Launch, Load
@@ -35,22 +34,11 @@ def check_storage(graph: Graph, system: System) -> None:
                 raise NpuError(f"{place_of(node.op.computation)} has an operand in bricks, where the chip needs NHWC")
 
 
-def _box_fault(launch: Launch, graph: Graph) -> str | None:
+def _box_fault(launch: Launch) -> str | None:
     node, box, configuration, _ = launch
     for name, axis in (("rows", ROWS), ("columns", COLUMNS), ("channels", CHANNELS)):
         if box[axis] != node.box[axis] and not node.model.can_cut(axis):
             return f"its {name} cannot be cut"
-    for operand in node.operands:
-        buffer = graph.buffers[operand.tensor]
-        if not buffer.in_bricks and buffer.holds is None:
-            continue
-        part = operand.box_for(box)
-        rows, _, channels = buffer.held
-        start = operand.access.origin(part) % buffer.shape[2] % channels
-        if part.height > rows or (buffer.in_bricks and start + part.depth > channels):
-            return "an operand's box is more than its buffer holds"
-        if buffer.in_bricks and start % BRICK:
-            return f"an operand's box starts at channel {start}, within a brick"
     return node.model.fault_in(box, configuration)
 
 
@@ -75,7 +63,7 @@ def check_actions(graph: Graph, actions: Sequence[Action], architecture: Archite
             tables.forget()
         elif isinstance(action, Load):
             _check_load(action, tables, architecture.system)
-        elif fault := _box_fault(action, graph) or _constants_fault(action) or _table_fault(action, tables):
+        elif fault := _box_fault(action) or _constants_fault(action) or _table_fault(action, tables):
             raise NpuError(f"a step of {place_of(action.node.op.computation)} does not suit the chip: {fault}")
 
 

@@ -93,7 +93,7 @@ class LowerPad(Lowering[tosa.PadOp]):
 
 
 class LowerGather(Lowering[tosa.GatherOp]):
-    """`npu.gather`. The Ethos-U55 and U65 lack it, so there the graph does not compile."""
+    """`npu.gather`. For a chip that lacks it, the graph does not compile."""
 
     ROOTS = (tosa.GatherOp,)
 
@@ -102,7 +102,7 @@ class LowerGather(Lowering[tosa.GatherOp]):
 
 
 class LowerScatter(Lowering[tosa.ScatterOp]):
-    """`npu.scatter`. The Ethos-U55 and U65 lack it, so there the graph does not compile."""
+    """`npu.scatter`. For a chip that lacks it, the graph does not compile."""
 
     ROOTS = (tosa.ScatterOp,)
 

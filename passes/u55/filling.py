@@ -15,7 +15,7 @@ from ...dialects.npu.target import target_of
 from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.geometry import OUTPUT_GROUP, Upscale, Window, ceil_div, round_up
 from ...hardware.u55.cost import convolution_steps, sub_kernel_taps
-from ..optimize import folding, views
+from ..optimize import views
 from ..rewriting import Pattern, apply_patterns
 from . import sums, transposes
 from .orientation import orientation_for
@@ -129,5 +129,5 @@ class FillLanesPass(ModulePass):
         reshaping = (GatherShallowRows(), FoldStrideIntoDepth()) if self.reshape_shallow else ()
         swapping = (orientation_for(op, target_of(op)),) if self.swap_axes else ()
         factoring = sums.PATTERNS if self.plain_factors else ()
-        apply_patterns(op, (folding.MergeViews(), *reshaping, *swapping, views.SinkView()))
-        apply_patterns(op, (folding.MergeViews(), *factoring, *transposes.PATTERNS, FoldNarrowChannels()))
+        apply_patterns(op, (npu.MergeViews(), *reshaping, *swapping, views.SinkView()))
+        apply_patterns(op, (npu.MergeViews(), *factoring, *transposes.PATTERNS, FoldNarrowChannels()))

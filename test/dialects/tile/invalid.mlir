@@ -165,6 +165,50 @@ func.func @box(%input: !t) {
 
 // -----
 
+// CHECK: OperandBoxes: it takes the channels from 8 to 32 of bricks that hold 32.
+!t = tensor<1x4x4x32xi8>
+func.func @within_brick(%input: !t) {
+  %a = tile.buffer <shape = [4, 4, 32]> : !tile.memory
+  %b = tile.buffer <shape = [4, 4, 32], layout = nhcwb16> : !tile.memory
+  %k = tile.kernel(%a, %b) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
+  ^bb0(%x: !t):
+    %y = npu.requantize(%x) <> : (!t) -> !t
+    tile.yield(%y) : (!t) -> ()
+  } : (!tile.memory, !tile.memory) -> !tile.work
+  tile.step(%k) <box = <rows = [0, 4], columns = [0, 4], channels = [8, 32]>> : (!tile.work) -> ()
+  func.return
+}
+
+// -----
+
+// CHECK: OperandBoxes: it takes 3 rows of a ring of 2.
+!t = tensor<1x4x4x32xi8>
+func.func @short_ring(%input: !t) {
+  %a = tile.buffer <shape = [4, 4, 32]> : !tile.memory
+  %b = tile.buffer <shape = [4, 4, 32], holds = [2, 4, 32]> : !tile.memory
+  %c = tile.buffer <shape = [4, 4, 32]> : !tile.memory
+  tile.bind(%input, %a) : (!t, !tile.memory) -> ()
+  %copy = tile.kernel(%a, %b) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
+  ^bb0(%x: !t):
+    %y = npu.requantize(%x) <> : (!t) -> !t
+    tile.yield(%y) : (!t) -> ()
+  } : (!tile.memory, !tile.memory) -> !tile.work
+  %pool = tile.kernel(%b, %c) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
+  ^bb0(%x: !t):
+    %y = npu.pool(%x) <kind = max, window = <size = [3, 1], pad_before = [1, 0], pad_after = [1, 0]>> : (!t) -> !t
+    tile.yield(%y) : (!t) -> ()
+  } : (!tile.memory, !tile.memory) -> !tile.work
+  tile.step(%copy) <box = <rows = [0, 2], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%pool) <box = <rows = [0, 1], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%copy) <box = <rows = [2, 3], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%pool) <box = <rows = [1, 2], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%copy) <box = <rows = [3, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%pool) <box = <rows = [2, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  func.return
+}
+
+// -----
+
 // CHECK: ReservationSize: expected a size or a step count in 1..2147483647, got 0.
 !t = tensor<1x4x4x32xi8>
 func.func @reservation(%input: !t) {
@@ -243,29 +287,27 @@ func.func @halo(%input: !t) -> !t {
 
 // -----
 
-// CHECK: ReadsLiveData: a step of {{.*}}npu.pool reads a part of buffer 'b' whose bytes hold another part of it.
+// CHECK: ReadsLiveData: a step of {{.*}}npu.requantize reads a part of buffer 'b' whose bytes hold another part of it.
 !t = tensor<1x4x4x32xi8>
-func.func @short_ring(%input: !t) -> !t {
+func.func @lapped_ring(%input: !t) -> !t {
   %a = tile.buffer <shape = [4, 4, 32]> : !tile.memory
   %b = tile.buffer <shape = [4, 4, 32], holds = [2, 4, 32]> : !tile.memory
-  %c = tile.buffer <shape = [4, 4, 32]> : !tile.memory
   tile.bind(%input, %a) : (!t, !tile.memory) -> ()
+  %c = tile.buffer <shape = [4, 4, 32]> : !tile.memory
   %copy = tile.kernel(%a, %b) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
   ^bb0(%x: !t):
     %y = npu.requantize(%x) <> : (!t) -> !t
     tile.yield(%y) : (!t) -> ()
   } : (!tile.memory, !tile.memory) -> !tile.work
-  %pool = tile.kernel(%b, %c) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
+  %again = tile.kernel(%b, %c) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
   ^bb0(%x: !t):
-    %y = npu.pool(%x) <kind = max, window = <size = [3, 1], pad_before = [1, 0], pad_after = [1, 0]>> : (!t) -> !t
+    %y = npu.requantize(%x) <> : (!t) -> !t
     tile.yield(%y) : (!t) -> ()
   } : (!tile.memory, !tile.memory) -> !tile.work
   tile.step(%copy) <box = <rows = [0, 2], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
-  tile.step(%pool) <box = <rows = [0, 1], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
-  tile.step(%copy) <box = <rows = [2, 3], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
-  tile.step(%pool) <box = <rows = [1, 2], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
-  tile.step(%copy) <box = <rows = [3, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
-  tile.step(%pool) <box = <rows = [2, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%copy) <box = <rows = [2, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%again) <box = <rows = [0, 2], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%again) <box = <rows = [2, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
   %output = tile.result(%c) : (!tile.memory) -> !t
   tile.end <>
   func.return %output : !t

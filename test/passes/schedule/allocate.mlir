@@ -68,10 +68,10 @@ func.func @stripes(%input: !t) -> !t {
 
 // A reservation leaves a gap below the ceiling, and goes.
 // CHECK-LABEL: @reservation
-// CHECK: %a = tile.buffer <shape = [4, 4, 32], offset = 0>
-// CHECK: %b = tile.buffer <shape = [4, 4, 32], alignment = 1024, offset = 1024>
+// CHECK: %a = tile.buffer <shape = [4, 4, 32], offset = 768>
+// CHECK: %b = tile.buffer <shape = [4, 4, 32], alignment = 1024, offset = 0>
 // CHECK-NOT: tile.reserve
-// CHECK: tile.end <ceiling = 1536>
+// CHECK: tile.end <ceiling = 1280>
 !t = tensor<1x4x4x32xi8>
 func.func @reservation(%input: !t) -> !t {
   %a = tile.buffer <shape = [4, 4, 32]> : !tile.memory

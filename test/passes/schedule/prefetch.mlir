@@ -14,7 +14,7 @@ func.func @early(%input: !t) -> !t {
   %c = tile.buffer <shape = [4, 4, 32], offset = 0> : !tile.memory
   %pool = tile.kernel(%a, %b) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
   ^bb0(%x: !t):
-    %y = npu.pool(%x) <kind = max, window = <size = [3, 1], pad_before = [1, 0], pad_after = [1, 0]>> : (!t) -> !t
+    %y = npu.pool(%x) <kind = max, window = <size = [7, 7], pad_before = [3, 3], pad_after = [3, 3]>> : (!t) -> !t
     tile.yield(%y) : (!t) -> ()
   } : (!tile.memory, !tile.memory) -> !tile.work
   tile.step(%pool) <box = <rows = [0, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
@@ -44,7 +44,7 @@ func.func @no_room(%input: !t) -> !t {
   %c = tile.buffer <shape = [4, 4, 32], offset = 0> : !tile.memory
   %pool = tile.kernel(%a, %b) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
   ^bb0(%x: !t):
-    %y = npu.pool(%x) <kind = max, window = <size = [3, 1], pad_before = [1, 0], pad_after = [1, 0]>> : (!t) -> !t
+    %y = npu.pool(%x) <kind = max, window = <size = [7, 7], pad_before = [3, 3], pad_after = [3, 3]>> : (!t) -> !t
     tile.yield(%y) : (!t) -> ()
   } : (!tile.memory, !tile.memory) -> !tile.work
   tile.step(%pool) <box = <rows = [0, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()

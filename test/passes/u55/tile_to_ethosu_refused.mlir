@@ -102,34 +102,6 @@ func.func @mode(%input: !t) -> !t {
 // -----
 
 // DOES-NOT-RUN
-// CHECK: does not suit the chip: an operand's box starts at channel 8, within a brick
-!t = tensor<1x4x4x32xi8>
-func.func @within_brick(%input: !t) -> !t {
-  %a = tile.buffer <shape = [4, 4, 32], offset = 0> : !tile.memory
-  %b = tile.buffer <shape = [4, 4, 32], offset = 512> : !tile.memory
-  tile.bind(%input, %a) : (!t, !tile.memory) -> ()
-  %c = tile.buffer <shape = [4, 4, 32], layout = nhcwb16, offset = 1024> : !tile.memory
-  %k = tile.kernel(%a, %c) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
-  ^bb0(%x: !t):
-    %y = npu.requantize(%x) <> : (!t) -> !t
-    tile.yield(%y) : (!t) -> ()
-  } : (!tile.memory, !tile.memory) -> !tile.work
-  tile.step(%k) <box = <rows = [0, 4], columns = [0, 4], channels = [0, 8]>, configuration = <block = [4, 4, 16]>> : (!tile.work) -> ()
-  tile.step(%k) <box = <rows = [0, 4], columns = [0, 4], channels = [8, 32]>, configuration = <block = [4, 4, 16]>> : (!tile.work) -> ()
-  %l = tile.kernel(%c, %b) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
-  ^bb0(%x: !t):
-    %y = npu.requantize(%x) <> : (!t) -> !t
-    tile.yield(%y) : (!t) -> ()
-  } : (!tile.memory, !tile.memory) -> !tile.work
-  tile.step(%l) <box = <rows = [0, 4], columns = [0, 4], channels = [0, 32]>, configuration = <block = [4, 4, 16]>> : (!tile.work) -> ()
-  %output = tile.result(%b) : (!tile.memory) -> !t
-  tile.end <>
-  func.return %output : !t
-}
-
-// -----
-
-// DOES-NOT-RUN
 // On the smallest parts, a kernel without a table works in the table memory.
 // CHECK: does not suit the chip: its table has been lost since it was fetched
 !t = tensor<1x4x4x32xi8>
