@@ -55,7 +55,7 @@ class ModelPrinter(ElidingPrinter):
 
     def print_attribute(self, attribute: Attribute) -> None:
         if isinstance(attribute, DenseIntOrFPElementsAttr):
-            dense = cast(DenseIntOrFPElementsAttr[Any], attribute)
+            dense = cast("DenseIntOrFPElementsAttr[Any]", attribute)
             if self.elides(len(dense)) and not _is_splat(dense.data.data, len(dense)):
                 self.print_string("dense_resource<__elided__> : ")
                 attribute = dense.get_type()

@@ -96,7 +96,7 @@ class _FoldConstants(RewritePattern):
         load = _FOLDERS.get(op.dialect_name())
         if load is None:
             return
-        folder = cast(ConstantFolder[Operation], load())
+        folder = cast("ConstantFolder[Operation]", load())
         if folder.is_known(op) and folder.is_open_to_change(op) and _growth(op) <= MAX_CANONICAL_GROWTH:
             folder.replace(op, rewriter.replace)
 

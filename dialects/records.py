@@ -74,7 +74,7 @@ def print_value(printer: Printer, value: Any) -> None:
             printer.print_list(fields, lambda field: print_field(printer, *field))
     elif isinstance(value, tuple):
         with printer.in_square_brackets():
-            printer.print_list(cast(tuple[Any, ...], value), lambda item: print_value(printer, item))
+            printer.print_list(cast("tuple[Any, ...]", value), lambda item: print_value(printer, item))
     elif isinstance(value, bytes):
         print_bytes(printer, value)
     elif isinstance(value, float):
@@ -128,7 +128,7 @@ def _parse_record(parser: AttrParser, record_type: Any) -> Any:
 def _parse_packed(parser: AttrParser) -> Packed:
     dense = parser.parse_attribute()
     is_dense = isinstance(dense, DenseIntOrFPElementsAttr)
-    packed = packed_of(cast(DenseIntOrFPElementsAttr[Any], dense)) if is_dense else None
+    packed = packed_of(cast("DenseIntOrFPElementsAttr[Any]", dense)) if is_dense else None
     return packed or parser.raise_error("expected a dense array of integers or floats")
 
 
@@ -202,7 +202,7 @@ class RecordOp(Operation, Generic[RecordT]):
 
     @property
     def parameters(self) -> RecordT:
-        return cast(RecordAttr[RecordT], self.properties["parameters"]).data
+        return cast("RecordAttr[RecordT]", self.properties["parameters"]).data
 
     @parameters.setter
     def parameters(self, record: RecordT) -> None:

@@ -67,7 +67,8 @@ def is_tensor(value: SSAValue) -> bool:
 
 
 def shape_of(value: SSAValue) -> Dims:
-    return tuple([extent.data for extent in cast(TensorType[Attribute], value.type).shape.data])
+    # A cast's type is in quotes, as it would otherwise be subscripted at every call.
+    return tuple([extent.data for extent in cast("TensorType[Attribute]", value.type).shape.data])
 
 
 def size_of(value: SSAValue) -> int:
@@ -75,11 +76,11 @@ def size_of(value: SSAValue) -> int:
 
 
 def element_type_of(value: SSAValue) -> Attribute:
-    return cast(TensorType[Attribute], value.type).element_type
+    return cast("TensorType[Attribute]", value.type).element_type
 
 
 def dtype_of(value: SSAValue) -> DType | None:
-    return storage_dtype(element_type_of(value))
+    return storage_dtype(cast("TensorType[Attribute]", value.type).element_type)
 
 
 _ELEMENTS: dict[DType | None, Element] = {np.dtype(element.dtype): element for element in Element}

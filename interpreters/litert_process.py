@@ -142,7 +142,7 @@ class _Supervisor:
                 worker.call("load", key, model)
                 worker.loaded.add(key)
             worker.call("feed", key, tensors)
-            return cast(list[Array], worker.call("invoke", key, variables))
+            return cast("list[Array]", worker.call("invoke", key, variables))
         except KernelError:
             raise
         except BaseException:

@@ -179,9 +179,9 @@ class Runner:
         if isinstance(op, LoadOp | StorageCastOp):
             return operands
         if isinstance(op, NpuOp):
-            return [npu.evaluate(cast(NpuOp[Any], op), cast(list[Array], operands))]
+            return [npu.evaluate(cast("NpuOp[Any]", op), cast("list[Array]", operands))]
         if op.name.startswith("tosa."):
-            return self._run_tosa(op, cast(list[Array], operands), values)
+            return self._run_tosa(op, cast("list[Array]", operands), values)
         raise NpuError(f"{place_of(op)} cannot be run")
 
     def _run_tosa(self, op: Operation, operands: list[Array], values: Values) -> list[Array]:

@@ -195,7 +195,7 @@ class ProgramOp(RecordOp[Program]):
 
     @property
     def commands(self) -> list[CommandOp[Any]]:
-        return cast(list[CommandOp[Any]], list(self.regions[0].block.ops))
+        return cast("list[CommandOp[Any]]", list(self.regions[0].block.ops))
 
     @property
     def inputs(self) -> Sequence[SSAValue]:
@@ -218,7 +218,7 @@ class ProgramOp(RecordOp[Program]):
         for command in self.commands:
             ours, theirs = len(writer.words(command.parameters)), command.attributes.get(STREAM_WORDS)
             counts.append(
-                cast(IntegerAttr[IntegerType], theirs).value.data if isinstance(theirs, IntegerAttr) else ours
+                cast("IntegerAttr[IntegerType]", theirs).value.data if isinstance(theirs, IntegerAttr) else ours
             )
         return counts
 

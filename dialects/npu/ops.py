@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
@@ -22,6 +23,7 @@ from ..effects import HoldsState, ReadsOperands, is_variable
 from ..folding import FoldsConstants, FoldsToOperand, RootedPattern
 from ..records import RecordAttr
 from ..tensors import (
+    Dims,
     broadcast_shape,
     bytes_of,
     dtype_of,
@@ -64,12 +66,11 @@ class ComputeOp(NpuOp[RecordT]):
         raise NotImplementedError
 
 
-def _pointwise_map(operand: SSAValue, result: SSAValue) -> BoxMap:
+@lru_cache(1024)
+def _pointwise_map(operand: Dims, result: Dims) -> BoxMap:
     """An axis whose extent is not the result's is broadcast or summed."""
-    extents = list(zip(shape_of(operand), shape_of(result), strict=True))
-    return tuple(
-        AxisMap(axis) if own == wanted else WHOLE_AXIS for axis, (own, wanted) in enumerate(extents, -len(extents))
-    )
+    extents = enumerate(zip(operand, result, strict=True), -len(result))
+    return tuple(AxisMap(axis) if own == wanted else WHOLE_AXIS for axis, (own, wanted) in extents)
 
 
 def _window_map(window: Window, channels: AxisMap) -> BoxMap:
@@ -336,7 +337,7 @@ class ReduceSumOp(ComputeOp[Unary]):
     CONSTRAINTS = (integer_tensors, result_shape, *_OUTPUT_RULES)
 
     def operand_maps(self) -> tuple[BoxMap, ...]:
-        *outer, _ = _pointwise_map(self.source, self.res) or (WHOLE_AXIS,)
+        *outer, _ = _pointwise_map(shape_of(self.source), shape_of(self.res)) or (WHOLE_AXIS,)
         return ((*outer, WHOLE_AXIS),)
 
 
@@ -352,7 +353,7 @@ class RequantizeOp(ComputeOp[Unary]):
     CONSTRAINTS = (integer_tensors, result_shape, *_OUTPUT_RULES)
 
     def operand_maps(self) -> tuple[BoxMap, ...]:
-        return (_pointwise_map(self.source, self.res),)
+        return (_pointwise_map(shape_of(self.source), shape_of(self.res)),)
 
 
 class Elementwise(NamedTuple):
@@ -435,7 +436,7 @@ class ElementwiseOp(ComputeOp[Elementwise]):
         return self.parameters.zero_points
 
     def operand_maps(self) -> tuple[BoxMap, ...]:
-        return tuple(_pointwise_map(operand, self.res) for operand in self.operands)
+        return tuple(_pointwise_map(shape_of(operand), shape_of(self.res)) for operand in self.operands)
 
 
 class Constant(NamedTuple):

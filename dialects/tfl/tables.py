@@ -98,7 +98,7 @@ def _freeze(value: object) -> object:
         array = cast(Array, value)
         return array.tobytes() if array.dtype == np.uint8 else tuple(array.tolist())
     if isinstance(value, list):
-        return tuple(map(_freeze, cast(list[object], value)))
+        return tuple(map(_freeze, cast("list[object]", value)))
     return Table.from_object(value)
 
 
@@ -106,7 +106,7 @@ def _thaw(value: object) -> object:
     if isinstance(value, Table):
         return value.to_object()
     if isinstance(value, tuple):
-        return [_thaw(item) for item in cast(tuple[object, ...], value)]
+        return [_thaw(item) for item in cast("tuple[object, ...]", value)]
     return np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
 
 

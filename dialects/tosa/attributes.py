@@ -201,7 +201,7 @@ class _Integers(Kind[Dims]):
 
     def decode(self, attribute: Attribute) -> Dims | None:
         if isinstance(attribute, DenseArrayBase) and isinstance(cast(DenseArrayBase, attribute).elt_type, IntegerType):
-            return tuple(cast(DenseArrayBase[IntegerType], attribute).get_values())
+            return tuple(cast("DenseArrayBase[IntegerType]", attribute).get_values())
         return None
 
     def encode(self, value: Dims, element: str = "") -> Attribute:

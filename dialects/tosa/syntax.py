@@ -139,7 +139,7 @@ def parse_variable(op: type[OpT], parser: Parser) -> OpT:
         type = parser.parse_type()
     if not isinstance(type, TensorType):
         parser.raise_error("expected a ranked tensor type for the variable")
-    tensor = cast(TensorType[Attribute], type)
+    tensor = cast("TensorType[Attribute]", type)
     properties |= {"type": tensor.element_type, "var_shape": EXTENTS.encode(dims_of(tensor))}
     return op.create(properties=properties, attributes=attributes)
 

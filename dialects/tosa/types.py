@@ -81,7 +81,7 @@ def type_name(value_or_type: SSAValue | Attribute) -> str:
     """The name of the elements, such as "i8" or "shape". A quantised type gives that of its storage."""
     type = value_or_type if isinstance(value_or_type, Attribute) else value_or_type.type
     if isinstance(type, TensorType | UnrankedTensorType):
-        type = cast(TensorType[Attribute], type).element_type
+        type = cast("TensorType[Attribute]", type).element_type
     return _scalar_name(getattr(type, "storage", type))
 
 
@@ -103,7 +103,7 @@ def dims_of(value: SSAValue | Attribute) -> Dims:
     type = value if isinstance(value, Attribute) else value.type
     if isinstance(type, ShapeType):
         return (type.rank,)
-    return tuple([extent.data for extent in cast(TensorType[Attribute], type).shape.data])
+    return tuple([extent.data for extent in cast("TensorType[Attribute]", type).shape.data])
 
 
 def is_static(value: SSAValue) -> bool:
@@ -131,5 +131,5 @@ def dense_of(array: Array, name: str) -> Dense:
     array = np.asarray(array).astype(numpy_dtype(name), copy=False)
     stored = -array.astype(np.int8) if name == "i1" else array
     element = _ELEMENT_TYPES.get(name) or IntegerType(8 * array.itemsize, Signedness.UNSIGNED)
-    type = cast(TensorType[AnyDenseElement], tensor_type(array.shape, element))
+    type = cast("TensorType[AnyDenseElement]", tensor_type(array.shape, element))
     return DenseIntOrFPElementsAttr(type, BytesAttr(stored.tobytes()))

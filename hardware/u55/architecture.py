@@ -45,7 +45,7 @@ class U55Architecture(Architecture):
 
     def _stream(self, commands: Sequence[Command]) -> tuple[list[u55.Command], list[int]]:
         """The commands with their waits, and the words that each takes."""
-        issued = synchronised(cast(Sequence[u55.Command], commands), self._accelerator)
+        issued = synchronised(cast("Sequence[u55.Command]", commands), self._accelerator)
         stream: list[u55.Command] = [each for waits, command in issued for each in (*waits, command)]
         writer = StreamWriter()
         return stream, [len(writer.words(command)) for command in stream]

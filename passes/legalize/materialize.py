@@ -156,7 +156,7 @@ class _Materializer:
                 targets = [target.then(placement) for placement in producer.parameters.placements]
                 alone = all(part.has_one_use() for part in producer.operands)
                 if alone and all(inner is not None and is_writable(inner) for inner in targets):
-                    return list(zip(producer.operands, cast(list[Strided], targets), strict=True))
+                    return list(zip(producer.operands, cast("list[Strided]", targets), strict=True))
             undone = (
                 producer.parameters.undone_on(target, shape_of(producer.input))
                 if isinstance(producer, npu.ViewOp)

@@ -72,7 +72,7 @@ def _sole_chain(value: SSAValue) -> list[npu.NpuOp[Any]] | None:
     """A convolution, and the channelwise ops from it to a value, if nothing else reads any of them."""
     chain: list[npu.NpuOp[Any]] = []
     while value.has_one_use() and isinstance(value.owner, npu.NpuOp):
-        op = cast(npu.NpuOp[Any], value.owner)
+        op = cast("npu.NpuOp[Any]", value.owner)
         chain.insert(0, op)
         if isinstance(op, npu.Conv2DOp):
             return chain

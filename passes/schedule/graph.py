@@ -113,8 +113,8 @@ class Graph(NamedTuple):
     def runs(self) -> list[list[Node]]:
         """The nodes of each program."""
         groups = groupby(self.nodes, lambda node: isinstance(node, Node))
-        return [cast(list[Node], list(group)) for is_kernel, group in groups if is_kernel]
+        return [cast("list[Node]", list(group)) for is_kernel, group in groups if is_kernel]
 
     def kernels_between(self, first: int, last: int) -> Sequence[Node]:
         """For numbers that have no CPU node between them."""
-        return cast(Sequence[Node], self.nodes[first : last + 1])
+        return cast("Sequence[Node]", self.nodes[first : last + 1])

@@ -141,7 +141,8 @@ class _Converter:
         storage = self._storage(location.root)
         storage.is_visible = True
         result = tile.ResultOp.build(None, storage.op.results, [value.type])
-        set_labels(result.results, [label_of(value)])
+        if any(label := label_of(value)):
+            set_labels(result.results, [label])
         self._block.insert_op_before(result, user)
         return result.tensor
 

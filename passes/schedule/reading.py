@@ -2,7 +2,6 @@
 
 from typing import cast
 
-import numpy as np
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 
@@ -12,51 +11,19 @@ from ...dialects.functions import is_source
 from ...dialects.npu import ops as npu
 from ...dialects.tile import ops as tile
 from ...dialects.tile.storage import Access
-from ...hardware import computations
 from ...hardware.architecture import Architecture
 from ...hardware.boxes import CHANNELS, COLUMNS, ROWS, AxisMap, Box
-from ...hardware.computations import Computation, Encoded
+from ...hardware.computations import Encoded
 from ...hardware.errors import NpuError
-from ...hardware.operations import Function
+from .descriptions import describe
 from .graph import CpuNode, Graph, Node, Operand, Tensor
 from .steps import Action, Launch, Load, Reservation, Step, Tiling
 
 _IDENTITY = (AxisMap(ROWS), AxisMap(COLUMNS), AxisMap(CHANNELS))
-_SINGLE = (1, 1, 1)
 
 
 def _constant_data(value: SSAValue) -> bytes | None:
     return value.owner.parameters.value.data if isinstance(value.owner, npu.ConstantOp) else None
-
-
-def _input(value: SSAValue, access: Access, zero_point: int) -> computations.Operand:
-    data = _constant_data(value)
-    scalar = None
-    if data is not None and access.shape == _SINGLE:
-        scalar = int(np.frombuffer(data, access.element.dtype, 1, access.offset * access.element.size)[0])
-    return computations.Operand(access.shape, access.element, zero_point, data is not None, scalar)
-
-
-def _computation(kernel: tile.KernelOp) -> Computation:
-    op = kernel.computation
-    accesses = kernel.parameters
-    inputs = tuple(map(_input, kernel.operands, accesses.inputs, op.zero_points))
-    output = computations.Operand(accesses.output.shape, accesses.output.element, op.output.zero_point)
-    # A sum over one position is a copy.
-    copy = Computation(Function.AVERAGE_POOL, inputs, output, op.window, op.output)
-    if isinstance(op, npu.ElementwiseOp):
-        return copy._replace(function=op.parameters.function, operand_scales=op.parameters.operand_scales)
-    if isinstance(op, npu.Conv2DOp):
-        return copy._replace(function=Function.CONV, weights=op.parameters.weights)
-    if isinstance(op, npu.DepthwiseOp):
-        return copy._replace(function=Function.DEPTHWISE, weights=op.parameters.weights)
-    if isinstance(op, npu.ReduceSumOp):
-        return copy._replace(function=Function.REDUCE_SUM)
-    if not isinstance(op, npu.PoolOp):
-        return copy
-    if op.parameters.kind is npu.PoolKind.MAX:
-        return copy._replace(function=Function.MAX_POOL)
-    return copy._replace(divides=op.parameters.kind is npu.PoolKind.AVERAGE)
 
 
 class _Usage:
@@ -152,15 +119,15 @@ class _Survey:
 
 
 def _node(number: int, op: tile.KernelOp, tensors: dict[SSAValue, Tensor], architecture: Architecture) -> Node:
-    computation = _computation(op)
-    model = architecture.kernel_for(computation)
+    *sources, target = (tensors[value] for value in op.operands)
     accesses = op.parameters
-    maps = op.computation.operand_maps()
+    computation, maps = describe(op.computation, accesses, tuple(source.constant for source in sources))
+    model = architecture.kernel_for(computation)
     inputs = tuple(
-        Operand(tensors[op.operands[index]], accesses.inputs[index], computation.inputs[index].zero_point, maps[index])
+        Operand(sources[index], accesses.inputs[index], computation.inputs[index].zero_point, maps[index])
         for index in model.memory_inputs
     )
-    output = Operand(tensors[op.operands[-1]], accesses.output, computation.output.zero_point, _IDENTITY)
+    output = Operand(target, accesses.output, computation.output.zero_point, _IDENTITY)
     height, _, depth = accesses.output.shape
     return Node(number, op, computation, model, inputs, output, Box.whole(accesses.output.shape), height, depth)
 

@@ -177,10 +177,18 @@ FAULTS = {
         SCHEDULE + "lifetimes:_handovers", "= last_cpu_step", "= 0", crop_after_cpu, "InputCopiedOver"
     ),
     "programs list no inputs": Plant(
-        "passes.u55.tile_to_ethosu:_FunctionWriter.write", "[*memories, *edges.inputs]", "memories", windows, "InputNotListed"
+        "passes.u55.tile_to_ethosu:_FunctionWriter.write",
+        "[*memories, *edges.inputs]",
+        "memories",
+        windows,
+        "InputNotListed",
     ),
     "scales are rounded once": Plant(
-        "hardware.u55.kernels:U55Kernel.command", "if computation.divides else computation.stage.rounding", "", windows, DIFFERS
+        "hardware.u55.kernels:U55Kernel.command",
+        "if computation.divides else computation.stage.rounding",
+        "",
+        windows,
+        DIFFERS,
     ),
 }
 

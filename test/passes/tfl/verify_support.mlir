@@ -43,7 +43,7 @@ func.func @supported(%x: tensor<4x!q>) -> tensor<4x!q> {
 
 !q = !quant.uniform<i8:f32, 0.5:-3>
 !wide = !quant.uniform<i16:f32, 0.5>
-// CHECK: operator 0 (DEQUANTIZE): FloatTable: the input is i16.
+// CHECK: operator 0 (DEQUANTIZE): FloatTable: the input is i16, not i8 or ui8.
 // CHECK-NEXT: operator 1 (DEQUANTIZE): FloatTable: no table was made for this input of 4 elements.
 func.func @floats(%x: tensor<4x!wide>, %y: tensor<4x!q>) -> (tensor<4xf32>, tensor<4xf32>) {
   %0 = tfl.generic(%x) <code = "DEQUANTIZE", position = 0> : (tensor<4x!wide>) -> tensor<4xf32>
