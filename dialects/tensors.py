@@ -18,7 +18,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, SSAValue
 
-from ..hardware.operations import Element
+from ..hardware.operations import ELEMENTS, Element
 from ..hardware.packed import Packed
 
 Dims = tuple[int, ...]
@@ -83,7 +83,7 @@ def dtype_of(value: SSAValue) -> DType | None:
     return storage_dtype(cast("TensorType[Attribute]", value.type).element_type)
 
 
-_ELEMENTS: dict[DType | None, Element] = {np.dtype(element.dtype): element for element in Element}
+_ELEMENTS: dict[DType | None, Element] = {np.dtype(element.dtype): element for element in ELEMENTS}
 
 
 def optional_element_of(value: SSAValue) -> Element | None:

@@ -11,6 +11,7 @@ class Element(StrEnum):
     U16 = "ui16"
     I32 = "i32"
     U32 = "ui32"
+    I64 = "i64"
 
     def __init__(self, spelling: str) -> None:
         self.signed = spelling[0] == "i"
@@ -23,6 +24,10 @@ class Element(StrEnum):
     @staticmethod
     def of(bits: int, signed: bool = True) -> "Element":
         return Element(f"{'i' if signed else 'ui'}{bits}")
+
+
+ELEMENTS = tuple(element for element in Element if element.bits <= 32)
+"""Those that every accelerator computes in. Some can also store their sums, in 64 bits."""
 
 
 class Rounding(StrEnum):

@@ -58,6 +58,7 @@ def _register_faults(kernel: Kernel, accelerator: Accelerator) -> Iterator[str |
     last_address = (1 << accelerator.address_bits) - 1
     for name, feature_map in _named_maps(kernel):
         yield outside(f"an {name} extent", feature_map.shape, 1, MAX_AXIS)
+        yield outside(f"an {name} width", feature_map.element.bits, 8, 32)
         yield outside(f"an {name} region", feature_map.region, 0, _LAST_REGION)
         yield outside(f"an {name} base", [tile.base for tile in tiles_of(feature_map)], 0, last_address)
         yield outside(f"an {name} stride", feature_map.strides, -(last_address // 2), last_address // 2)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xdsl_npu.hardware import arithmetic
-from xdsl_npu.hardware.operations import Curve, Element, Rounding
+from xdsl_npu.hardware.operations import ELEMENTS, Curve, Element, Rounding
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 HALF = Fraction(1, 2)
@@ -66,7 +66,7 @@ def test_count_leading_zeros():
 
 
 @seeded
-@given(signed(64), st.sampled_from(Element))
+@given(signed(64), st.sampled_from(ELEMENTS))
 def test_wrap(value, element):
     assert arithmetic.wrap(np.array([value]), element)[0] == (value - element.min) % 2**element.bits + element.min
 

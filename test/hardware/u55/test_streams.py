@@ -8,7 +8,7 @@ from xdsl_npu.hardware.accelerators import ACCELERATORS
 from xdsl_npu.hardware.errors import NpuError
 from xdsl_npu.hardware.feature_maps import FeatureMap, Layout, Span, Tiles
 from xdsl_npu.hardware.geometry import POINT, Upscale, Window
-from xdsl_npu.hardware.operations import Curve, Element, Function, OperandScales, Rounding, Scale
+from xdsl_npu.hardware.operations import ELEMENTS, Curve, Element, Function, OperandScales, Rounding, Scale
 from xdsl_npu.hardware.payload import pack_payload, unpack_payload
 from xdsl_npu.hardware.u55 import commands as hw
 from xdsl_npu.hardware.u55.stream_reader import read_stream
@@ -43,7 +43,7 @@ class RandomCommands:
         return tuple(Span(region, self.address(), self.between(0, 2**20 - 1)) for _ in cores)
 
     def feature_map(self, shape):
-        element, tiles = self.pick(Element), None
+        element, tiles = self.pick(ELEMENTS), None
         if shape[0] > 1 and self.between(0, 1):
             bases = (self.address(), self.address(), self.address())
             tiles = Tiles(*self.pair(1, shape[0] - 1), self.between(1, shape[1]), bases)
@@ -52,7 +52,7 @@ class RandomCommands:
         return FeatureMap(*place, shape, element, strides, self.pick(Layout), self.value(element), tiles)
 
     def second_operand(self, kernel):
-        element = self.pick(Element)
+        element = self.pick(ELEMENTS)
         shape = tuple(self.pick([1, extent]) for extent in kernel.ofm.shape)
         scalar = hw.Scalar(self.value(element), element, self.value(element))
         fields = self.pick([{"ifm2": self.feature_map(shape)}, {"scalar": scalar}])
