@@ -11,8 +11,9 @@ from ..dialects.constraints import names_in
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.ethosu.ops import CommandOp, ProgramOp
 from ..hardware.systems import System
+from ..hardware.traffic import bandwidth_limit
 from ..hardware.u55.commands import Dma, Kernel
-from ..hardware.u55.cost import Workload, bandwidth_limit, kernel_limit, single_cost
+from ..hardware.u55.cost import Workload, kernel_limit, single_cost
 from ..hardware.u55.timeline import time_commands
 
 LIMITS = {

@@ -15,6 +15,7 @@ class Bus(NamedTuple):
     write_spacing: float
     stream_spacing: float
     """The same for DMA and commands."""
+    burst_bytes: int = BURST_BYTES
 
     @property
     def bytes_per_cycle(self) -> float:
@@ -22,4 +23,4 @@ class Bus(NamedTuple):
 
     def stream_cycles(self, size: float) -> float:
         """How long one reader takes for consecutive bytes, once the first has arrived."""
-        return size * max(1 / self.bytes_per_cycle, self.stream_spacing / BURST_BYTES)
+        return size * max(1 / self.bytes_per_cycle, self.stream_spacing / self.burst_bytes)

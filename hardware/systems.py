@@ -40,6 +40,8 @@ class Memory(NamedTuple):
     max_reads: int = 0
     """Bursts that may be pending at once; 0 means no limit."""
     max_writes: int = 0
+    ports_used: int = 0
+    """How many of an Ethos-U85's ports reach it; 0 means all of their kind."""
 
 
 class System(NamedTuple):

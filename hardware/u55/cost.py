@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..buses import Bus
-from ..feature_maps import FeatureMap, Layout
-from ..geometry import BRICK, OUTPUT_GROUP, SUB_KERNEL, Shape, Upscale, Window, ceil_div, round_up
+from ..geometry import BRICK, OUTPUT_GROUP, SUB_KERNEL, Shape, ceil_div, round_up
 from ..operations import Function
 from ..systems import BURST_BYTES, System
+from ..traffic import StoredMap, TransferCost, bandwidth_limit, input_span, sub_kernel_taps, sub_kernels
 from .accelerators import Accelerator
 from .commands import Kernel
 from .shram import BufferNeeds, Sizes, ifm_slice_depth
@@ -58,29 +58,12 @@ def buses_of(system: System) -> tuple[Bus, Bus]:
     return buses[0], buses[1]
 
 
-class Storage(NamedTuple):
-    """What the traffic of a feature map depends on."""
-
-    port: int
-    shape: Shape
-    element_bytes: int
-    in_bricks: bool
-    pixel_bytes: int
-    """The distance between columns."""
-
-    @staticmethod
-    def of(feature_map: FeatureMap, system: System) -> "Storage":
-        in_bricks = feature_map.layout is Layout.BRICKS
-        port = system.port_of(feature_map.region)
-        return Storage(port, feature_map.shape, feature_map.element.size, in_bricks, abs(feature_map.strides[1]))
-
-
 class Workload(NamedTuple):
     """Everything but the block shape that decides a kernel's time."""
 
     needs: BufferNeeds
-    inputs: tuple[Storage, ...]
-    output: Storage
+    inputs: tuple[StoredMap, ...]
+    output: StoredMap
     output_cycles: float
     """For each element, in the output stage."""
     stream_bytes: tuple[int, int] = (0, 0)
@@ -94,8 +77,8 @@ class Workload(NamedTuple):
         first, second = (sum(s.length for s in streams if system.port_of(s.region) == port) for port in (0, 1))
         return Workload(
             needs,
-            tuple(Storage.of(feature_map, system) for feature_map in kernel.inputs),
-            Storage.of(kernel.ofm, system),
+            tuple(StoredMap.of(feature_map, system) for feature_map in kernel.inputs),
+            StoredMap.of(kernel.ofm, system),
             output_cycles(system.accelerator, needs, kernel.ofm.element.size, rescales, has_curve),
             (first, second),
         )
@@ -152,18 +135,6 @@ def _pieces(extent: int, block: Sizes) -> tuple[Sizes, Sizes, Sizes]:
     return count, _minimum(block, extent), extent - (count - 1) * block
 
 
-def _sub_kernels(window: Window, axis: int) -> list[int]:
-    size = window.size[axis]
-    step = SUB_KERNEL // window.dilation[axis]
-    whole, rest = divmod(size, step)
-    return [step] * whole + ([rest] if rest else [])
-
-
-def sub_kernel_taps(window: Window) -> list[int]:
-    """The taps of each part that the hardware cuts a window into."""
-    return [tall * wide for tall in _sub_kernels(window, 0) for wide in _sub_kernels(window, 1)]
-
-
 def convolution_steps(parts: Sequence[int], depth: int, element_bytes: int, part_kernel: bool) -> int:
     """The multipliers' steps for one micro-block, over parts of a window with so many taps each."""
     if not part_kernel:
@@ -178,15 +149,15 @@ def _multiplier_cycles(accelerator: Accelerator, work: Workload, rows: Any, colu
     micro_height, micro_width, micro_depth = accelerator.micro_block
     if micro_height == 2 and function is Function.CONV and height == needs.window.size[0] == 1 and width % 2 == 0:
         micro_height, micro_width = 1, 4
-    sub_kernels = sub_kernel_taps(needs.window)
+    parts = sub_kernel_taps(needs.window)
     # The weight decoder needs this long for one step, however few pixels share it.
     least, each = STEP_CYCLES * micro_depth * decodes, STEP_CYCLES
     if function is Function.DEPTHWISE:
-        steps, each = sum(ceil_div(taps, 4) for taps in sub_kernels), STEP_CYCLES * needs.ifm_bytes
+        steps, each = sum(ceil_div(taps, 4) for taps in parts), STEP_CYCLES * needs.ifm_bytes
     elif not function.mixes_channels:
-        steps, least, each = sum(max(taps, 4) for taps in sub_kernels), 0, POOL_TAP_CYCLES * needs.ifm_bytes
+        steps, least, each = sum(max(taps, 4) for taps in parts), 0, POOL_TAP_CYCLES * needs.ifm_bytes
     else:
-        steps = convolution_steps(sub_kernels, needs.ifm_depth, needs.ifm_bytes, needs.part_kernel)
+        steps = convolution_steps(parts, needs.ifm_depth, needs.ifm_bytes, needs.part_kernel)
     cycles = 0
     for row_count, tall in ((rows[0] - 1, rows[1]), (1, rows[2])):
         for column_count, wide in ((columns[0] - 1, columns[1]), (1, columns[2])):
@@ -195,7 +166,7 @@ def _multiplier_cycles(accelerator: Accelerator, work: Workload, rows: Any, colu
     return cycles * steps * ceil_div(depth, micro_depth * accelerator.cores)
 
 
-def _traffic(storage: Storage, bus: Bus, rows: Any, columns: Any, segments: Any, channels: Any) -> tuple[Any, Any]:
+def _traffic(storage: StoredMap, bus: Bus, rows: Any, columns: Any, segments: Any, channels: Any) -> tuple[Any, Any]:
     """The beats and the bursts to move each of `rows` as `segments` that span `columns`, `channels` at a time."""
     depth, size = storage.shape[2], storage.element_bytes
     width = columns / segments
@@ -211,21 +182,12 @@ def _traffic(storage: Storage, bus: Bus, rows: Any, columns: Any, segments: Any,
     return runs * (run + bus.beat_bytes - grain) / bus.beat_bytes, runs * np.ceil(run / BURST_BYTES)
 
 
-def _input_span(needs: BufferNeeds, axis: int, outputs: int, blocks: Any) -> Any:
-    """The positions read along an axis by all blocks and sub-kernels: with the halo, without the padding."""
-    window, parts = needs.window, _sub_kernels(needs.window, axis)
-    reaches = sum((taps - 1) * window.dilation[axis] + 1 for taps in parts)
-    span = (outputs - blocks) * window.stride[axis] * len(parts) + blocks * reaches
-    span = _maximum(span - window.pad_before[axis] - window.pad_after[axis], 1)
-    return span if window.upscale is Upscale.NONE else span / 2
-
-
 def _input_traffic(
-    work: Workload, source: Storage, bus: Bus, blocks: tuple[Any, Any, Any], depth: Any
+    work: Workload, source: StoredMap, bus: Bus, blocks: tuple[Any, Any, Any], depth: Any
 ) -> tuple[Any, Any]:
     needs, (height, width, _) = work.needs, work.output.shape
-    rows, columns = _input_span(needs, 0, height, blocks[0]), _input_span(needs, 1, width, blocks[1])
-    segments, passes = blocks[1] * len(_sub_kernels(needs.window, 1)), 1
+    rows, columns = input_span(needs.window, 0, height, blocks[0]), input_span(needs.window, 1, width, blocks[1])
+    segments, passes = blocks[1] * len(sub_kernels(needs.window, 1)), 1
     if needs.function.mixes_channels:
         depth = ifm_slice_depth(needs.part_kernel, needs.ifm_bytes)
         stays_buffered = (
@@ -309,10 +271,6 @@ def single_cost(work: Workload, system: System, block: Shape) -> Cost:
     return Cost(bus_work=(float(first_port), float(second_port)), **plain)
 
 
-def bandwidth_limit(system: System, port: int) -> str:
-    return f"{system.ports[port].kind.removeprefix('OnChip').removeprefix('OffChip').lower()}_bandwidth"
-
-
 @cache
 def kernel_limit(work: Workload, system: System, block: Shape) -> str:
     """The part of the hardware that a kernel keeps busy for longest. docs/report.md lists the names."""
@@ -339,12 +297,6 @@ def handover(previous: Cost, cost: Cost, block_dependency: int) -> float:
     else:
         waits = previous.tail + cost.lead - block_dependency * min(previous.block, cost.job)
     return max(waits, previous.tail - cost.first_block, 0)
-
-
-class TransferCost(NamedTuple):
-    latency: float
-    duration: float
-    bus_work: tuple[float, float]
 
 
 def transfer_cost(system: System, size: int, source_port: int, destination_port: int | None) -> TransferCost:

@@ -10,11 +10,12 @@ from ..geometry import BRICK, POINT, Interval, Upscale, Window, round_up
 from ..operations import UNSCALED, Element, Function, Rounding, Scale
 from ..output import table_index_type
 from ..systems import System
+from ..traffic import StoredMap
 from . import shram
 from .accelerators import TABLE_SLOT_BYTES
 from .blocks import PART_KERNEL, BlockSearch, is_part_kernel, traversals
 from .commands import Activation, Kernel
-from .cost import Storage, Workload, buses_of, output_cycles
+from .cost import Workload, buses_of, output_cycles
 from .encoding import WeightEncoder
 from .operands import arrangement_of
 from .weights import RECORD_BYTES, STREAM_ALIGNMENT, WeightOrder, encode_records
@@ -33,9 +34,9 @@ def _coarse(size: int) -> int:
     return round_up(size, 1 << max(size.bit_length() - 2, 0))
 
 
-def _storage(operand: Operand, place: Place, height: int, depth: int) -> Storage:
+def _storage(operand: Operand, place: Place, height: int, depth: int) -> StoredMap:
     shape = (min(height, operand.shape[0]), operand.shape[1], depth)
-    return Storage(place.port, shape, operand.element.size, place.in_bricks, place.column_bytes)
+    return StoredMap(place.port, shape, operand.element.size, place.in_bricks, place.column_bytes)
 
 
 class U55Kernel(KernelModel):
@@ -93,14 +94,14 @@ class U55Kernel(KernelModel):
     def _workload(self, job: Job, part_kernel: bool) -> Workload:
         computation = self._computation
         height, width, depth = job.box.shape
-        inputs: list[Storage] = []
+        inputs: list[StoredMap] = []
         for index, place in zip(self.memory_inputs, job.inputs, strict=True):
             source = computation.inputs[index]
             channels = source.shape[2] if computation.function.mixes_channels else min(depth, source.shape[2])
             inputs.append(_storage(source, place, height, channels))
         element_bytes = computation.output.element.size
         place = job.output
-        output = Storage(place.port, (height, width, depth), element_bytes, place.in_bricks, place.column_bytes)
+        output = StoredMap(place.port, (height, width, depth), element_bytes, place.in_bricks, place.column_bytes)
 
         needs = self._needs(job.box, part_kernel)
         scales = self._arrangement.operand_scales

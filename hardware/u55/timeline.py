@@ -1,9 +1,9 @@
 """The timeline of a program: kernels, transfers and command fetches as events that share two memory ports."""
 
-from collections.abc import Callable, Generator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from ..systems import System
+from ..timeline import Event, Machine, Process, Timeline, Work
 from .commands import Command, Dma, DmaWait, Kernel
 from .cost import Cost, Workload, buses_of, handover, single_cost, transfer_cost
 from .hazards import OUTSTANDING_KERNELS
@@ -12,54 +12,9 @@ FETCH_AHEAD = 1
 """How many commands' words the command fetcher may hold beyond the one being issued."""
 
 
-class Work(NamedTuple):
-    """Something that takes `cycles` if it gets `bus_work` cycles of each port in that time."""
-
-    cycles: float
-    bus_work: tuple[float, float] = (0.0, 0.0)
-
-
-Process = Generator[Work | Callable[[], bool], None, None]
-"""A process yields work to do, or a condition to wait for."""
-
-
-class Event(NamedTuple):
-    command: int
-    """The command's index in its program."""
-    start: float
-    end: float
-
-
-class Timeline(NamedTuple):
-    cycles: int
-    events: list[Event]
-    """One for each kernel and transfer."""
-
-
-class _Running:
-    def __init__(self, process: Process, work: Work) -> None:
-        self.process = process
-        self.remaining = max(work.cycles, *work.bus_work)
-        self.demand = [part / self.remaining for part in work.bus_work]
-        self.speed = 1.0
-
-
-def _share_ports(running: list[_Running]) -> None:
-    """On a port that is oversubscribed, each user gets an equal share, or what it wants if that is less."""
-    for item in running:
-        item.speed = 1.0
-    for port in (1, 0):
-        users = sorted((item for item in running if item.demand[port]), key=lambda item: item.demand[port] * item.speed)
-        left = 1.0
-        for index, item in enumerate(users):
-            granted = min(item.demand[port] * item.speed, left / (len(users) - index))
-            item.speed, left = granted / item.demand[port], left - granted
-
-
-class _Machine:
+class _Machine(Machine):
     def __init__(self, commands: Sequence[Command], words: Sequence[int], system: System) -> None:
-        self.now = 0.0
-        self.events: list[Event] = []
+        super().__init__()
         self._system = system
         self._commands, self._words = commands, words
         self._fetched = self._issued = 0
@@ -67,34 +22,8 @@ class _Machine:
         self._transfers: list[int] = []
         self._bodies_done = 0
         self._last_body: tuple[float, Cost, Kernel] | None = None
-        self._ready: list[Process] = [self._fetch(), self._issue()]
-
-    def run(self) -> None:
-        running: list[_Running] = []
-        waiting: list[tuple[Callable[[], bool], Process]] = []
-        while True:
-            while self._ready:
-                process = self._ready.pop(0)
-                request = next(process, None)
-                if isinstance(request, Work):
-                    if max(request.cycles, *request.bus_work) > 0:
-                        running.append(_Running(process, request))
-                    else:
-                        self._ready.append(process)
-                elif request is not None:
-                    waiting.append((request, process))
-                for entry in [entry for entry in waiting if entry[0]()]:
-                    waiting.remove(entry)
-                    self._ready.append(entry[1])
-            if not running:
-                return
-            _share_ports(running)
-            step = min(item.remaining / item.speed for item in running)
-            self.now += step
-            for item in running:
-                item.remaining -= step * item.speed
-            self._ready = [item.process for item in running if item.remaining < 1e-6]
-            running = [item for item in running if item.remaining >= 1e-6]
+        self.start(self._fetch())
+        self.start(self._issue())
 
     def _fetch(self) -> Process:
         port = self._system.constants_port
@@ -113,12 +42,12 @@ class _Machine:
             if isinstance(command, Kernel):
                 yield lambda: len(self._kernels) < OUTSTANDING_KERNELS
                 self._kernels.append(index)
-                self._ready.append(self._kernel(index, command, kernel_count))
+                self.start(self._kernel(index, command, kernel_count))
                 kernel_count += 1
             elif isinstance(command, Dma):
                 yield lambda: len(self._transfers) < self._system.accelerator.outstanding_transfers
                 self._transfers.append(index)
-                self._ready.append(self._transfer(index, command))
+                self.start(self._transfer(index, command))
             else:
                 running = self._transfers if isinstance(command, DmaWait) else self._kernels
                 yield lambda running=running, allowed=command[0]: len(running) <= allowed
@@ -168,6 +97,4 @@ def _takes_over_buffers(previous: Kernel, kernel: Kernel) -> bool:
 
 def time_commands(commands: Sequence[Command], words: Sequence[int], system: System) -> Timeline:
     """`words` says how much of the stream each command takes."""
-    machine = _Machine(commands, words, system)
-    machine.run()
-    return Timeline(round(machine.now), sorted(machine.events))
+    return _Machine(commands, words, system).run()

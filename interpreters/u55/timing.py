@@ -2,7 +2,8 @@
 
 from ...dialects.ethosu.ops import ProgramOp
 from ...hardware.systems import System
-from ...hardware.u55.timeline import Timeline, time_commands
+from ...hardware.timeline import Timeline
+from ...hardware.u55.timeline import time_commands
 
 
 def time_program(program: ProgramOp, system: System) -> Timeline:

@@ -14,7 +14,8 @@ from ...dialects.npu.strided import Strided
 from ...dialects.npu.target import target_of
 from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.geometry import OUTPUT_GROUP, Upscale, Window, ceil_div, round_up
-from ...hardware.u55.cost import convolution_steps, sub_kernel_taps
+from ...hardware.traffic import sub_kernel_taps
+from ...hardware.u55.cost import convolution_steps
 from ..optimize import views
 from ..rewriting import Pattern, apply_patterns
 from . import sums, transposes
