@@ -15,7 +15,7 @@ from ..dialects.ethosu.memory import programs_of
 from ..dialects.npu.target import Target, set_target
 from ..frontends.files import format_of, read_module
 from ..hardware.errors import NpuError
-from ..interpreters.u55.stream_checks import unproven_notes
+from ..interpreters.simulators import unproven_notes
 from ..passes.plugins import find_pass, passes_of
 
 Observer = Callable[[str, ModuleOp], None]

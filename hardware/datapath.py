@@ -11,7 +11,7 @@ from .operations import Element, Function, OperandScales, Rounding, Scale
 _BELOW_ANY_VALUE = -(1 << 40)
 
 
-def _taps(values: Array, window: Window, size: tuple[int, int], fill: int) -> Iterator[tuple[int, int, Array]]:
+def taps(values: Array, window: Window, size: tuple[int, int], fill: int) -> Iterator[tuple[int, int, Array]]:
     """For each position in the window, the input that it covers over the whole output."""
     if window.upscale is Upscale.NEAREST:
         values = values.repeat(2, -3).repeat(2, -2)
@@ -40,7 +40,7 @@ def convolve(values: Array, weights: Array, window: Window, size: tuple[int, int
     factors = weights.astype(np.float64)
     shape = (*values.shape[:-3], *size, len(weights))
     total = np.zeros(shape).reshape(-1, len(weights))
-    for y, x, covered in _taps(values.astype(np.float64), window, size, 0):
+    for y, x, covered in taps(values.astype(np.float64), window, size, 0):
         total += covered.reshape(-1, covered.shape[-1]) @ factors[:, y, x].T
     return total.astype(np.int64).reshape(shape)
 
@@ -50,21 +50,21 @@ def convolve_depthwise(values: Array, weights: Array, window: Window, size: tupl
     if len(weights) != values.shape[-1]:
         values = values.repeat(len(weights) // values.shape[-1], -1)
     total = np.zeros((*values.shape[:-3], *size, len(weights)), np.int64)
-    for y, x, covered in _taps(values, window, size, 0):
+    for y, x, covered in taps(values, window, size, 0):
         total += covered * weights[:, y, x, 0]
     return total
 
 
 def pool_max(values: Array, window: Window, size: tuple[int, int]) -> Array:
     largest = np.full((*values.shape[:-3], *size, values.shape[-1]), _BELOW_ANY_VALUE, np.int64)
-    for _, _, covered in _taps(values, window, size, _BELOW_ANY_VALUE):
+    for _, _, covered in taps(values, window, size, _BELOW_ANY_VALUE):
         np.maximum(largest, covered, out=largest)
     return largest
 
 
 def pool_sum(values: Array, window: Window, size: tuple[int, int]) -> Array:
     total = np.zeros((*values.shape[:-3], *size, values.shape[-1]), np.int64)
-    for _, _, covered in _taps(values, window, size, 0):
+    for _, _, covered in taps(values, window, size, 0):
         total += covered
     return total
 
@@ -72,8 +72,8 @@ def pool_sum(values: Array, window: Window, size: tuple[int, int]) -> Array:
 def pool_average(values: Array, window: Window, size: tuple[int, int]) -> Array:
     """Divide by the count of taps that are not padding; ties go away from zero."""
     total = pool_sum(values, window, size)
-    taps = np.maximum(pool_sum(np.ones((*values.shape[-3:-1], 1), np.int64), window, size), 1)
-    return np.sign(total) * ((np.abs(total) + taps // 2) // taps)
+    counts = np.maximum(pool_sum(np.ones((*values.shape[-3:-1], 1), np.int64), window, size), 1)
+    return np.sign(total) * ((np.abs(total) + counts // 2) // counts)
 
 
 def operand_shift(element: Element) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from ..hardware.arithmetic import Array
 from ..hardware.errors import NpuError
 from ..hardware.feature_maps import FeatureMap
-from .u55.checker.addresses import Box, Piece, pieces
+from .checker.addresses import Box, Piece, pieces
 
 
 class Mark(IntEnum):
@@ -21,6 +21,11 @@ class Mark(IntEnum):
     CPU_ONLY = 3
     WRITTEN = 0xFF
     """So that a written element of any width reads as -1."""
+
+
+def _rows(data: Array, length: int) -> Array:
+    """A view in which row n has the bytes from n on."""
+    return np.ndarray((len(data) - length + 1, length), np.uint8, data, 0, (1, 1))
 
 
 class Memory(NamedTuple):
@@ -75,6 +80,16 @@ class Memory(NamedTuple):
             source.read(start, length, "DMA source")
         self.data[destination : destination + length] = source.data[start : start + length]
         self.marks[destination : destination + length] = source.marks[start : start + length]
+
+    def copy_rows_from(self, source: "Memory", starts: Array, destinations: Array, length: int) -> None:
+        """The same for many rows of one length."""
+        source._check_bounds(int(starts.min()), int(starts.max()) + length, "DMA source", writes=False)
+        self._check_bounds(int(destinations.min()), int(destinations.max()) + length, "DMA destination", writes=True)
+        marks = _rows(source.marks, length)[starts]
+        if not marks.any():
+            source.read(int(starts.min()), length, "DMA source")
+        _rows(self.data, length)[destinations] = _rows(source.data, length)[starts]
+        _rows(self.marks, length)[destinations] = marks
 
     def _tiles(self, feature_map: FeatureMap, what: str, writes: bool) -> Iterator[tuple[Piece, Array, Array]]:
         """Each tile, with views of its elements and their marks by row, column, brick and lane."""

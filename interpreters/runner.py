@@ -26,8 +26,8 @@ from . import npu, tables, tfl_control
 from .arena import Arena
 from .findings import Findings
 from .memory import Memory
+from .simulators import simulator_of
 from .tfl import OperatorRunner
-from .u55.simulator import Simulator
 
 if TYPE_CHECKING:
     from .tile import TileMachine
@@ -67,7 +67,7 @@ class Runner:
         self._control = tfl_control.ControlState(functions_of(module), self.call)
         self._scratch: dict[SSAValue, Memory] = {}
         self._operators: dict[Operation, OperatorRunner] = {}
-        self._simulators = {program: Simulator(program, self._findings) for program in programs_of(module)}
+        self._simulators = {program: simulator_of(program, self._findings) for program in programs_of(module)}
         self._tosa: GraphState | None = None
 
     @property

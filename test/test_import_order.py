@@ -93,18 +93,17 @@ def test_a_circle_is_found(closing):
     assert "xdsl_npu.dialects.npu.ops" in import_circle(sources | {folder / "ops.py": closing})
 
 
-COMPILERS_OWN = {"footprints", "hazards", "shram", "weights"}
+COMPILERS_OWN = {"footprints", "hazards", "shram", "weights", "buffers", "kernels", "blocks", "encoding"}
+INTERPRETERS = ROOT / "interpreters"
 CHECKER = [
-    *(ROOT / "interpreters" / "u55" / "checker").glob("*.py"),
-    *(
-        ROOT / "interpreters" / f"{name}.py"
-        for name in ("arena", "memory", "runner", "u55/simulator", "u55/stream_checks")
-    ),
+    *INTERPRETERS.glob("**/checker/*.py"),
+    *(file for file in INTERPRETERS.glob("u*/*.py") if file.stem != "timing"),
+    *(INTERPRETERS / f"{name}.py" for name in ("arena", "memory", "runner", "simulation", "simulators")),
 ]
 
 
-@pytest.mark.parametrize("file", CHECKER, ids=lambda file: file.stem)
-def test_the_checker_shares_no_hazard_footprint_or_weight_order_code_with_the_compiler(file):
+@pytest.mark.parametrize("file", CHECKER, ids=lambda file: str(file.relative_to(INTERPRETERS)))
+def test_the_checker_shares_no_hazard_footprint_buffer_or_weight_order_code_with_the_compiler(file):
     imports = [node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.ImportFrom)]
     names = {f"{node.module}.{alias.name}" for node in imports for alias in node.names}
     assert [name for name in names if name.startswith("hardware.") and COMPILERS_OWN & set(name.split("."))] == []

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..feature_maps import FeatureMap, Span
 from ..geometry import POINT, Shape, Window
+from ..operations import Element
 from ..records import equal_only_to_its_kind
 
 TABLE_REGION = -1
@@ -143,6 +144,11 @@ class Table(StrEnum):
     def __init__(self, spelling: str) -> None:
         self.size = {"ui8": 256, "i8": 256, "i8_to_i16": 512, "i8_to_i32": 1024}.get(spelling, 2048)
         """In bytes."""
+        self.is_curve = spelling in ("tanh", "sigmoid")
+        types = ["i16"] if self.is_curve else spelling.split("_to_")
+        self.input = Element(types[0])
+        """A curve takes wider values too."""
+        self.output = Element(types[-1])
 
 
 class Activation(NamedTuple):

@@ -9,29 +9,24 @@ from ...dialects.ethosu.ops import ProgramOp
 from ...hardware import datapath
 from ...hardware.arithmetic import Array, apply_curve, apply_scale, look_up
 from ...hardware.errors import NpuError
-from ...hardware.feature_maps import FeatureMap, Span
 from ...hardware.operations import UNIT, Element, Function
 from ...hardware.u55.commands import Dma, Kernel
 from ..findings import Findings
 from ..memory import Memory
-from .checker.addresses import MAX_ELEMENTS
+from ..simulation import Simulation, check_size
 from .checker.chips import BANK, CHIPS
 from .checker.streams import Traversal, read_records, read_weights
 from .stream_checks import check_stream, unproven_notes
 
 
-class Simulator:
-    """Runs one program, which must have passed its verifiers. `notes` gathers what is unproven in it."""
-
+class Simulator(Simulation):
     def __init__(self, program: ProgramOp, findings: Findings | None = None) -> None:
-        self.findings = findings or Findings()
+        super().__init__(findings)
         check_stream(program, self.findings)
         self.notes = unproven_notes(program)
         self._program = program
         self._chip = CHIPS[program.parameters.accelerator]
-        self._regions: Sequence[Memory] = ()
         self._shram = Memory.blank(self._chip.banks * BANK)
-        self._met: list[str] = []
 
     def run(self, regions: Sequence[Memory]) -> None:
         self._regions = regions
@@ -47,29 +42,12 @@ class Simulator:
                     memory.copy_from(self._region(source.region), source.base, destination, source.length)
             except NpuError as error:
                 raise NpuError(f"{place_of(op)}: {error}") from None
-            while self._met:
-                self.notes.setdefault(self._met.pop(), place_of(op))
-
-    def _region(self, number: int) -> Memory:
-        if number >= len(self._regions):
-            raise NpuError(f"OutsideRegion: region {number} is used, and the program has {len(self._regions)}")
-        return self._regions[number]
-
-    def _stream(self, span: Span, what: str) -> bytes:
-        return self._region(span.region).read(span.base, span.length, what)
-
-    def _input(self, feature_map: FeatureMap, what: str) -> Array:
-        return self._region(feature_map.region).read_map(feature_map, what) - feature_map.zero_point
-
-    def _note_overflow(self, values: Array, bits: int, what: str) -> None:
-        if values.max() >= 1 << bits - 1 or values.min() < -(1 << bits - 1):
-            self._met.append(what)
+            self._note_met(op)
 
     def _weights(self, kernel: Kernel) -> Array:
         depth = kernel.ifm.shape[2] if kernel.function is Function.CONV else 1
         shape = (kernel.ofm.shape[2], *kernel.window.size, depth)
-        if np.prod(shape, dtype=float) > MAX_ELEMENTS:
-            raise NpuError(f"weights of {shape} are beyond the simulator's limit of {MAX_ELEMENTS}")
+        check_size("a set of weights", shape)
         weights = np.empty(shape, np.int16)
         traversal = Traversal.of(kernel, self._chip)
         for core, span in enumerate(kernel.weights[: shape[0]]):
@@ -145,8 +123,8 @@ class Simulator:
         return look_up(values, np.frombuffer(self._shram.read(table.base, table.length, "table"), dtype), limits)
 
     def _run_kernel(self, kernel: Kernel) -> None:
-        if max(np.prod(feature_map.shape, dtype=float) for feature_map in (kernel.ifm, kernel.ofm)) > MAX_ELEMENTS:
-            raise NpuError(f"a feature map is beyond the simulator's limit of {MAX_ELEMENTS} elements")
+        check_size("a feature map", kernel.ifm.shape)
+        check_size("a feature map", kernel.ofm.shape)
         if self._chip.works_in_table_banks(kernel):
             self._shram.part(self._chip.tables.base, self._chip.tables.length).forget()
         self._region(kernel.ofm.region).write_map(kernel.ofm, self._activate(kernel, self._compute(kernel)))

@@ -1,35 +1,34 @@
 """Faults of a command stream that a functional run cannot show."""
 
-from ...dialects.constraints import place_of
+from collections.abc import Iterator
+
+from xdsl.ir import Operation
+
 from ...dialects.ethosu.ops import KernelOp, ProgramOp
+from ...hardware.u55.accelerators import ACCELERATORS
 from ...hardware.u55.unproven import unproven_settings
-from ..findings import Findings
+from ..findings import Fault, Findings
+from ..simulation import first_places, report_faults
 from .checker.buffers import buffer_faults
 from .checker.chips import CHIPS
 from .checker.hazards import HazardCheck
 
 
-def check_stream(program: ProgramOp, findings: Findings) -> None:
+def _faults(program: ProgramOp) -> Iterator[tuple[Operation, Fault]]:
     chip = CHIPS[program.parameters.accelerator]
     hazards = HazardCheck(chip)
-    reported: set[str] = set()
     for op in program.commands:
         faults = hazards.faults(op.parameters)
         if isinstance(op, KernelOp):
             faults += buffer_faults(op.parameters, chip)
-        for fault in faults:
-            # Finding a command's place takes time in proportion to the stream.
-            if fault.is_certain or fault.check not in reported:
-                reported.add(fault.check)
-                findings.report(place_of(op), fault)
+        yield from ((op, fault) for fault in faults)
+
+
+def check_stream(program: ProgramOp, findings: Findings) -> None:
+    report_faults(_faults(program), findings)
 
 
 def unproven_notes(program: ProgramOp) -> dict[str, str]:
-    """Each setting of unknown hardware behaviour that a program uses, with the first place."""
-    notes: dict[str, str] = {}
-    for op in program.commands:
-        if isinstance(op, KernelOp):
-            for setting in unproven_settings(op.parameters, program.accelerator):
-                if setting not in notes:
-                    notes[setting] = place_of(op)
-    return notes
+    accelerator = ACCELERATORS[program.parameters.accelerator]
+    kernels = (op for op in program.commands if isinstance(op, KernelOp))
+    return first_places((op, setting) for op in kernels for setting in unproven_settings(op.parameters, accelerator))

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from ....hardware.geometry import Upscale
 from ....hardware.operations import Function
 from ....hardware.u55.commands import Kernel
+from ...checker.addresses import up
+from ...checker.blocks import dilated_size
 from ...findings import Fault
-from .chips import BANK, Chip, channels_in_a_job, dilated_size, up
+from .chips import BANK, Chip, channels_in_a_job
 
 _FIRST_INPUT_BANK = 2
 _SUB_KERNEL = 8
@@ -18,7 +20,7 @@ def _banks(size: int, granule: int) -> int:
 
 
 def _input_span(kernel: Kernel, chip: Chip, axis: int) -> int:
-    span = (kernel.block[axis] - 1) * kernel.window.stride[axis] + min(dilated_size(kernel, axis), _SUB_KERNEL)
+    span = (kernel.block[axis] - 1) * kernel.window.stride[axis] + min(dilated_size(kernel.window, axis), _SUB_KERNEL)
     if kernel.window.upscale is Upscale.NEAREST:
         span = up(span + 1, 2) // 2
     elif kernel.window.upscale is Upscale.ZEROS:

@@ -48,14 +48,6 @@ CHIPS = {
 }
 
 
-def up(value: int, multiple: int) -> int:
-    return value + -value % multiple
-
-
-def dilated_size(kernel: Kernel, axis: int) -> int:
-    return kernel.window.dilation[axis] * (kernel.window.size[axis] - 1) + 1
-
-
 def channels_in_a_job(kernel: Kernel) -> int:
     """How many input channels a convolution or a channel sum takes at a time."""
     return 16 if kernel.part_kernel or kernel.ifm.element.bits == 16 else 32

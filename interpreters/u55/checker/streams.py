@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....hardware import _mlw  # pyright: ignore[reportMissingModuleSource]
 from ....hardware.arithmetic import Array
-from ....hardware.errors import NpuError
 from ....hardware.operations import Function
 from ....hardware.u55.commands import Kernel
-from .chips import Chip, channels_in_a_job, up
+from ...checker.addresses import up
+from ...checker.bitstreams import decompress_exactly, weights_at
+from .chips import Chip, channels_in_a_job
 
 _GROUP = 8
 """Input channels that are multiplied in one step."""
@@ -111,25 +111,11 @@ def _places(shape: tuple[int, ...], traversal: Traversal) -> tuple[Array, int]:
     return start + within, length
 
 
-def decompress(stream: bytes, limit: int) -> Array:
-    """The values in an MLW bitstream, which may hold at most `limit`."""
-    try:
-        return np.frombuffer(_mlw.decode(stream, limit), np.int16)
-    except ValueError as error:
-        raise NpuError(f"the weight stream {error}") from error
-
-
 @lru_cache(32)
 def read_weights(stream: bytes, shape: tuple[int, ...], traversal: Traversal) -> Array:
     """The OHWI weights of one core."""
     places, length = _places(shape, traversal)
-    values = decompress(stream, length)
-    if len(values) != length:
-        raise NpuError(f"the weight stream holds {len(values)} weights, but the kernel takes {length}")
-    weights = values[places]
-    if np.count_nonzero(weights) != np.count_nonzero(values):
-        raise NpuError("the weight stream has a weight other than 0 outside the kernel")
-    return weights
+    return weights_at(decompress_exactly(stream, length), places)
 
 
 def read_records(stream: bytes, channels: int) -> tuple[Array, Array, Array]:

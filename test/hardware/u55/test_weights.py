@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from xdsl_npu.hardware.errors import NpuError
 from xdsl_npu.hardware.u55 import weights as codec
-from xdsl_npu.interpreters.u55.checker.streams import Traversal, decompress, read_records, read_weights
+from xdsl_npu.interpreters.checker.bitstreams import decompress
+from xdsl_npu.interpreters.u55.checker.streams import Traversal, read_records, read_weights
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 generators = st.integers(0, 2**32).map(np.random.default_rng)

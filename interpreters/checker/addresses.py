@@ -7,14 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....hardware.arithmetic import Array
-from ....hardware.errors import NpuError
-from ....hardware.feature_maps import FeatureMap, Layout, Span
+from ...hardware.arithmetic import Array
+from ...hardware.errors import NpuError
+from ...hardware.feature_maps import FeatureMap, Layout, Span
 
 LANES = 16
 MAX_ELEMENTS = 1 << 28
 """Zero strides let a damaged stream describe maps far larger than its memory."""
 _MAX_REACH = 1 << 31
+
+
+def up(value: int, multiple: int) -> int:
+    return value + -value % multiple
 
 
 class Box(NamedTuple):
@@ -103,7 +107,7 @@ def pieces(feature_map: FeatureMap, box: Box) -> Iterator[Piece]:
             yield Piece(rows, columns, Grid(base + channel_offset, shape, strides))
 
 
-def element_addresses(feature_map: FeatureMap) -> Array:
+def _element_addresses(feature_map: FeatureMap) -> Array:
     addresses = np.empty(feature_map.shape, np.int64)
     depth = feature_map.shape[2]
     for rows, columns, grid in pieces(feature_map, Box.around(feature_map)):
@@ -153,3 +157,9 @@ class ByteSet:
         mine = self._members[start - self._start : stop - self._start]
         theirs = other._members[start - other._start : stop - other._start]
         return bool((mine & theirs).any())
+
+
+def coincide(first: FeatureMap, second: FeatureMap) -> bool:
+    """Whether each element of one has the bytes of the same element of the other."""
+    is_same_size = first.element.size == second.element.size
+    return is_same_size and np.array_equal(_element_addresses(first), _element_addresses(second))

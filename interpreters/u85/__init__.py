@@ -1,0 +1,1 @@
+"""The simulator of the Ethos-U85, with its checks and its timing."""

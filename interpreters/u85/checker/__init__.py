@@ -1,0 +1,1 @@
+"""What the simulator knows of this chip's hazards, buffers and weight order, apart from the compiler."""
