@@ -30,6 +30,8 @@ class Output(NamedTuple):
     """The lowest and the highest result."""
     table: Packed | None = None
     """256 entries of the result's type, lowest index first; or for 16 bits 512 pairs of base and slope."""
+    fits: bool = False
+    """A promise that no 32-bit sum or result overflows. Without it, a scaled 32-bit result saturates."""
 
     @staticmethod
     def pack_channels(bias: Array | int, multipliers: Array | int, shifts: Array | int, count: int) -> Packed:
@@ -70,3 +72,4 @@ class Output(NamedTuple):
 
 
 PLAIN = Output()
+FITTING = Output(fits=True)

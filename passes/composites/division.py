@@ -12,7 +12,7 @@ from xdsl.ir import SSAValue
 from ...dialects.npu.builder import NpuBuilder
 from ...hardware.operations import Function, Scale
 from ...hardware.output import Output
-from .integers import BYTE_VALUES, I8, I32, converted, product
+from .integers import BYTE_VALUES, I8, I32, converted, product, saturated_product
 from .ranges import uniform_value
 
 _Estimate = Callable[[SSAValue], SSAValue]
@@ -45,9 +45,9 @@ def _estimates(build: NpuBuilder, magnitude: SSAValue, known: int | None) -> lis
 def divide(build: NpuBuilder, dividend: SSAValue, divisor: SSAValue) -> SSAValue:
     """No divisor is 0, and the quotient fits 32 bits."""
     apply = build.elementwise
-    remainder, step = (apply(Function.MIN, value, product(build, value, -1)) for value in (dividend, divisor))
+    remainder, step = (apply(Function.MIN, value, saturated_product(build, value, -1)) for value in (dividend, divisor))
     # This saturates for -2^31, where every estimate is 0 anyway.
-    magnitude = product(build, step, -1)
+    magnitude = saturated_product(build, step, -1)
     parts: list[SSAValue] = []
     for estimate in _estimates(build, magnitude, uniform_value(divisor)):
         # One divisor is held back, so that an estimate that rounds up cannot overshoot.

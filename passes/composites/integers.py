@@ -14,7 +14,7 @@ from ...dialects.npu.strided import Strided
 from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Element, Function, Scale
-from ...hardware.output import Output
+from ...hardware.output import FITTING, Output
 from ...hardware.packed import Packed
 from .ranges import range_of, uniform_value
 from .wide import HALF_BITS, floor_shift
@@ -63,7 +63,12 @@ def joint_shape(first: SSAValue, second: SSAValue) -> tuple[int, ...]:
 
 
 def product(build: NpuBuilder, first: SSAValue, second: SSAValue | int, shift: int = 0) -> SSAValue:
-    """Of 32-bit values: shifted right with rounding, and saturated."""
+    """Of 32-bit values, shifted right with rounding. The result must fit."""
+    return build.elementwise(Function.MUL, first, second, Output(Scale(1, shift), fits=True))
+
+
+def saturated_product(build: NpuBuilder, first: SSAValue, second: SSAValue | int, shift: int = 0) -> SSAValue:
+    """The same for a result that may not fit. Some chips take several kernels for it."""
     return build.elementwise(Function.MUL, first, second, Output(Scale(1, shift)))
 
 
@@ -99,10 +104,10 @@ def wrapping_sum(build: NpuBuilder, function: Function, first: SSAValue, second:
 
 
 def wrapping_product(build: NpuBuilder, first: SSAValue, second: SSAValue) -> SSAValue:
-    """The low 32 bits of a product. The hardware's MUL saturates, so it serves alone only if nothing can overflow."""
+    """The low 32 bits of a product. A MUL does not wrap, so it serves alone only if nothing can overflow."""
     apply = build.elementwise
     if range_of(first).times(range_of(second)).fits(I32):
-        return apply(Function.MUL, first, second, element=I32)
+        return apply(Function.MUL, first, second, FITTING, I32)
     for value, factor in ((first, uniform_value(second)), (second, uniform_value(first))):
         if factor is not None and factor > 0 and factor.bit_count() == 1:
             return build.broadcast(apply(Function.SHL, value, factor.bit_length() - 1), joint_shape(first, second))
@@ -226,6 +231,7 @@ def select(build: NpuBuilder, condition: SSAValue, if_true: SSAValue, if_false: 
         taken = apply(Function.MUL, if_true, condition, element=I16)
         negated = apply(Function.MUL, if_false, condition, element=I16, zero_points=(0, 1))
         return apply(Function.SUB, taken, negated, element=element)
-    taken = apply(Function.MUL, if_true, converted(build, condition, element))
-    other = apply(Function.MUL, if_false, apply(Function.SUB, 1, condition, element=element))
+    output = Output(fits=element is I32)
+    taken = apply(Function.MUL, if_true, converted(build, condition, element), output)
+    other = apply(Function.MUL, if_false, apply(Function.SUB, 1, condition, element=element), output)
     return apply(Function.ADD, taken, other)

@@ -43,6 +43,18 @@ def uniform_value(value: SSAValue) -> int | None:
     return int(array.min()) if array is not None and array.min() == array.max() else None
 
 
+def elementwise_range(function: Function, first: Range, second: Range) -> Range | None:
+    return {
+        Function.ADD: first.plus(second),
+        Function.SUB: first.minus(second),
+        Function.MUL: first.times(second),
+        Function.MIN: Range(*map(min, first, second)),
+        Function.MAX: Range(*map(max, first, second)),
+        Function.SHR: Range(min(first.low, 0), max(first.high, 0)),
+        Function.CLZ: Range(0, 32),
+    }.get(function)
+
+
 def _before_output_stage(op: npu.AnyCompute | ResizeOp, depth: int) -> Range | None:
     operands = [
         range_of(operand, depth).minus(Range(zero_point, zero_point))
@@ -60,15 +72,7 @@ def _before_output_stage(op: npu.AnyCompute | ResizeOp, depth: int) -> Range | N
         return first.times(Range(count, count))
     if not isinstance(op, npu.ElementwiseOp) or op.parameters.operand_scales is not None:
         return None
-    return {
-        Function.ADD: first.plus(second),
-        Function.SUB: first.minus(second),
-        Function.MUL: first.times(second),
-        Function.MIN: Range(*map(min, first, second)),
-        Function.MAX: Range(*map(max, first, second)),
-        Function.SHR: Range(min(first.low, 0), max(first.high, 0)),
-        Function.CLZ: Range(0, 32),
-    }.get(op.parameters.function)
+    return elementwise_range(op.parameters.function, first, second)
 
 
 def range_of(value: SSAValue, depth: int = _DEPTH) -> Range:

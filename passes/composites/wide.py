@@ -11,7 +11,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import shape_of
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Element, Function, Rounding, Scale
-from ...hardware.output import PLAIN, Output
+from ...hardware.output import FITTING, PLAIN, Output
 
 HALF_BITS = 16
 _MULTIPLIER_BITS = 15
@@ -27,13 +27,15 @@ class Wide(NamedTuple):
 
 def floor_shift(build: NpuBuilder, value: SSAValue, shift: int) -> SSAValue:
     """The hardware's shifts round to nearest, so half a step is taken off first."""
-    return build.elementwise(Function.SUB, value, 1 << shift - 1, Output(Scale(1, shift)))
+    return build.elementwise(Function.SUB, value, 1 << shift - 1, Output(Scale(1, shift), fits=True))
 
 
 def split(build: NpuBuilder, value: SSAValue, shift: int) -> tuple[SSAValue, SSAValue]:
     """The quotient and the remainder of a division by `2**shift`."""
     quotient = floor_shift(build, value, shift)
-    return quotient, build.elementwise(Function.SUB, value, build.elementwise(Function.MUL, quotient, 1 << shift))
+    return quotient, build.elementwise(
+        Function.SUB, value, build.elementwise(Function.MUL, quotient, 1 << shift, FITTING)
+    )
 
 
 def _plus(build: NpuBuilder, value: SSAValue, constants: Array) -> SSAValue:
@@ -67,12 +69,14 @@ def _long_product(
     high = value.high
     assert high is not None
 
-    def times(factor: SSAValue, by: Array = multipliers, shift: int = 0) -> SSAValue:
+    def times(factor: SSAValue, by: Array = multipliers, shift: int = 0, fits: bool = True) -> SSAValue:
         constant = int(by[0]) if (by == by[0]).all() else build.constant(by, Element.I32)
-        return build.elementwise(Function.MUL, factor, constant, Output(Scale(1, shift)))
+        return build.elementwise(Function.MUL, factor, constant, Output(Scale(1, shift), fits=fits))
 
     def finish(first: SSAValue, second: SSAValue, shift: int = 0) -> SSAValue:
-        return build.elementwise(Function.ADD, first, second, output._replace(scale=Scale(1, shift)), element)
+        return build.elementwise(
+            Function.ADD, first, second, output._replace(scale=Scale(1, shift), fits=element.bits == 32), element
+        )
 
     def product_plus(factor: SSAValue, by: Array, rest: SSAValue) -> SSAValue:
         if element.bits == 32:
@@ -80,7 +84,7 @@ def _long_product(
             half = floor_shift(build, factor, 1)
             rest = build.elementwise(Function.ADD, times(half, by), rest)
             factor = build.elementwise(Function.SUB, factor, half)
-        return finish(times(factor, by), rest)
+        return finish(times(factor, by, fits=element.bits == 32), rest)
 
     if shift <= 16:
         return product_plus(high, multipliers << 16 - shift, times(value.low, shift=shift))
@@ -88,7 +92,7 @@ def _long_product(
     top, middle = split(build, high, bits)
     carry = floor_shift(build, times(value.low), 16)
     if shift <= 32:
-        rest = build.elementwise(Function.ADD, times(middle), carry, Output(Scale(1, bits)))
+        rest = build.elementwise(Function.ADD, times(middle), carry, Output(Scale(1, bits), fits=True))
         return product_plus(top, multipliers, rest)
     rest = floor_shift(build, build.elementwise(Function.ADD, times(middle), carry), 16)
     return finish(times(top), rest, shift - 32)

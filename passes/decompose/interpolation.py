@@ -138,7 +138,7 @@ def _by_axes(build: NpuBuilder, source: SSAValue, rows: Taps, columns: Taps) -> 
     low = weighted_gather(build, low, second, taps)
     half = 1 << _LOW_BITS - 1
     for offset in (-half, half - 1):
-        rounded = build.elementwise(Function.ADD, low, offset, Output(Scale(1, _LOW_BITS)))
+        rounded = build.elementwise(Function.ADD, low, offset, Output(Scale(1, _LOW_BITS), fits=True))
         high = build.elementwise(Function.ADD, high, rounded)
     return _divided(build, high, denominator >> _LOW_BITS - 1, element)
 

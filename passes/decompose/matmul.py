@@ -17,7 +17,7 @@ from ...dialects.npu.strided import Strided
 from ...dialects.tensors import Dims, element_of, shape_of
 from ...hardware.geometry import OUTPUT_GROUP, ceil_div
 from ...hardware.operations import Element, Function, OperandScales, Scale
-from ...hardware.output import PLAIN, Output
+from ...hardware.output import FITTING, PLAIN, Output
 from ..composites import wide
 from ..composites.integers import converted
 from ..composites.matmul import SWAPPED
@@ -118,7 +118,7 @@ def _matmul_8_bit(
     @cache
     def excess() -> SSAValue:
         totals = build.reduce(PoolKind.SUM, second, [1], PLAIN, Element.I32, second_zero)
-        return build.elementwise(Function.MUL, totals, first_zero)
+        return build.elementwise(Function.MUL, totals, first_zero, FITTING)
 
     def finished(sums: SSAValue, place: Strided) -> SSAValue:
         matrix = place.offset // (rows * columns)
@@ -159,7 +159,7 @@ def _matmul_by_bytes(build: NpuBuilder, first: SSAValue, second: SSAValue) -> Wi
     with repeating(2):
         low, middle = (_short_sums(build, first, build.transpose(part, SWAPPED)) for part in (lower, upper))
     high, rest = wide.split(build, middle, 8)
-    return Wide(build.elementwise(Function.ADD, low, build.elementwise(Function.MUL, rest, 1 << 8)), high)
+    return Wide(build.elementwise(Function.ADD, low, build.elementwise(Function.MUL, rest, 1 << 8, FITTING)), high)
 
 
 def matmul_16_bit(build: NpuBuilder, first: SSAValue, second: SSAValue) -> Wide:

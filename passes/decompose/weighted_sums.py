@@ -12,7 +12,7 @@ from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import MAX_WEIGHT, Array
 from ...hardware.geometry import Window
 from ...hardware.operations import Element, Function
-from ...hardware.output import PLAIN, Output
+from ...hardware.output import FITTING, PLAIN, Output
 from ..composites.resize import HEIGHT, WIDTH, growth_order
 from ..composites.wide import HALF_BITS, Wide, split
 from .gather import gather_by_copies
@@ -106,7 +106,7 @@ def weighted_gather(build: NpuBuilder, source: SSAValue, axis: int, taps: Taps) 
     def term(tap: int) -> SSAValue:
         values = gather_by_copies(build, source, axis, (taps.first + tap).clip(0, shape_of(source)[axis] - 1))
         weights = build.constant(taps.weights[:, tap].reshape(shape), element_of(source))
-        return build.elementwise(Function.MUL, values, weights, element=Element.I32)
+        return build.elementwise(Function.MUL, values, weights, FITTING, Element.I32)
 
     first = term(0)
     return build.elementwise(Function.ADD, first, term(1)) if taps.weights[:, 1].any() else first

@@ -96,11 +96,22 @@ def _padding_value(op: npu.AnyCompute) -> int:
     return element_of(op.input).min if _kind(op) is npu.PoolKind.MAX else op.zero_points[0]
 
 
-def _padded_input(op: npu.AnyCompute, build: NpuBuilder) -> tuple[SSAValue, Window]:
+def padded_explicitly(op: npu.AnyCompute, build: NpuBuilder) -> SSAValue:
     window = op.window
     value = _padding_value(op)
     padded = build.pad(op.input, (0, *window.pad_before, 0), (0, *window.pad_after, 0), value)
-    return padded, window._replace(pad_before=(0, 0), pad_after=(0, 0))
+    return _like(op, build, padded, window._replace(pad_before=(0, 0), pad_after=(0, 0)))
+
+
+def upscaled_explicitly(op: npu.AnyCompute, build: NpuBuilder) -> SSAValue:
+    batch, height, width, depth = shape_of(op.input)
+    source = build.reshape(op.input, (batch, height, 1, width, 1, depth))
+    if op.window.upscale is Upscale.NEAREST:
+        source = build.broadcast(source, (batch, height, 2, width, 2, depth))
+    else:
+        source = build.pad(source, (0,) * 6, (0, 0, 1, 0, 1, 0), op.zero_points[0])
+    source = build.reshape(source, (batch, 2 * height, 2 * width, depth))
+    return _like(op, build, source, op.window._replace(upscale=Upscale.NONE))
 
 
 class TightenWindow(Pattern[npu.AnyCompute]):
@@ -132,7 +143,8 @@ class SeparateUpscale(Pattern[npu.AnyCompute]):
     ROOTS = _WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        window, (batch, height, width, depth) = op.window, shape_of(op.input)
+        window = op.window
+        _, height, width, _ = shape_of(op.input)
         if window.upscale is Upscale.NONE:
             return None
         is_native = (
@@ -144,17 +156,7 @@ class SeparateUpscale(Pattern[npu.AnyCompute]):
         is_plain_pool = not isinstance(op, npu.PoolOp) or max(window.size) <= SUB_KERNEL
         if window.stride == (1, 1) and is_native and is_plain_pool:
             return None
-        source = build.reshape(op.input, (batch, height, 1, width, 1, depth))
-        if window.upscale is Upscale.NEAREST:
-            source = build.broadcast(source, (batch, height, 2, width, 2, depth))
-        else:
-            source = build.pad(source, (0,) * 6, (0, 0, 1, 0, 1, 0), op.zero_points[0])
-        return _like(
-            op,
-            build,
-            build.reshape(source, (batch, 2 * height, 2 * width, depth)),
-            window._replace(upscale=Upscale.NONE),
-        )
+        return upscaled_explicitly(op, build)
 
 
 class DivideLargeAverage(Pattern[npu.PoolOp]):
@@ -257,7 +259,7 @@ class SplitPhases(Pattern[npu.AnyCompute]):
                 last < 0 or (first if first >= 0 else first % step) >= extent
                 for first, last in zip(firsts, lasts, strict=True)
             ):
-                return _like(op, build, *_padded_input(op, build))
+                return padded_explicitly(op, build)
             parts = [
                 (
                     _like(op, build, *_part(build, op.input, narrowed, axis, first, count, step)),
@@ -279,7 +281,7 @@ class PadExplicitly(Pattern[npu.AnyCompute]):
         is_gathered = not (_is_native(op, 0) and _is_native(op, 1))
         if not window.is_padded or (has_native_padding(window) and not is_gathered):
             return None
-        return _like(op, build, *_padded_input(op, build))
+        return padded_explicitly(op, build)
 
 
 class GatherTaps(Pattern[npu.AnyCompute]):

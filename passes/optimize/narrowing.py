@@ -105,7 +105,7 @@ class NarrowScaledSum(Pattern[npu.RequantizeOp]):
             total.parameters.function,
             first.source,
             second.source,
-            op.output,
+            op.output._replace(fits=True),
             element_of(op.result),
             zero_points,
             scales,

@@ -32,6 +32,7 @@ from ...dialects.tfl.rules import I8, I16, I32, U8
 from ...hardware.arithmetic import Array
 from ...hardware.boards import BOARDS
 from ...hardware.operations import Element, Function
+from ...hardware.output import Output
 from ...hardware.payload import Framing
 from ..chip import Chip
 from ..chips import chip_of
@@ -85,7 +86,9 @@ def _started(build: NpuBuilder, first: Array, name: str) -> SSAValue:
     is_new = build.load(flag)
     if element is not I8:
         is_new = build.elementwise(Function.ADD, is_new, 0, element=element)
-    addend = build.elementwise(Function.MUL, build.constant(np.atleast_1d(first), element), is_new)
+    addend = build.elementwise(
+        Function.MUL, build.constant(np.atleast_1d(first), element), is_new, Output(fits=element.bits == 32)
+    )
     current = build.reshape(build.load(variable), shape_of(addend))
     build.store(variable, build.elementwise(Function.ADD, current, addend))
     build.store(flag, build.constant([0], I8))

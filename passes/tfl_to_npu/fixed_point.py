@@ -11,7 +11,7 @@ from ...hardware.arithmetic import Array, apply_scale
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ..composites.functions import segments_between
-from ..composites.integers import product
+from ..composites.integers import product, saturated_product
 
 FRACTION_BITS = 31
 """Of Q0.31. A product of two fixed-point numbers is shifted right by so many."""
@@ -101,8 +101,8 @@ def logarithm(build: NpuBuilder, value: SSAValue) -> SSAValue:
 
     # Of the two candidates for r, the wrong one saturates.
     zeros = [apply(Function.CLZ, each) for each in (value, times(value, root))]
-    odd, even = (times(value, apply(Function.SHL, 1, count), 1) for count in zeros)
-    rest = apply(Function.MIN, times(times(odd, root), 2, 0), even)
+    odd, even = (saturated_product(build, value, apply(Function.SHL, 1, count), 1) for count in zeros)
+    rest = apply(Function.MIN, saturated_product(build, times(odd, root), 2), even)
     quarters = add(times(add(*zeros), -2, 0), 51)
     whole = times(quarters, _fixed(math.log(2)), 8)
 
@@ -114,7 +114,7 @@ def logarithm(build: NpuBuilder, value: SSAValue) -> SSAValue:
     numerator = add(times(step, rest), times(times(step, square), _fixed(11 / 240 * fourth_root)))
     series = add(add(step, _fixed(2 / fourth_root - fourth_root)), times(square, _fixed(fourth_root / 20)))
     excess = add(times(mean, series), times(step, _fixed(fourth_root / 4)))
-    reciprocal = half_reciprocal(build, add(apply(Function.ADD, excess, -1, Output(Scale(1, 1))), 1 << 30))
+    reciprocal = half_reciprocal(build, add(apply(Function.ADD, excess, -1, Output(Scale(1, 1), fits=True)), 1 << 30))
     # The numerator is below 1/2, so the first of the two roundings leaves it as it is.
     numerator = apply(Function.MUL, numerator, Element.I32.max, Output(Scale(1, 37), rounding=Rounding.DOUBLE))
     return add(whole, times(numerator, reciprocal, 30))

@@ -10,7 +10,7 @@ from ...hardware.arithmetic import Array, apply_scale, quantise_scale
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
-from ..composites.integers import product
+from ..composites.integers import product, saturated_product
 from ..composites.reductions import maximum_along
 from .fixed_point import FRACTION_BITS, as_column, exp_of_negative, half_reciprocal, interpolation_table, logarithm
 from .lowering import Lowering, scale_of, stored
@@ -69,7 +69,7 @@ def _softmax_of_bytes(build: NpuBuilder, source: SSAValue, steepness: float, ele
     total = _capped_row_sums(build, product(build, powers, 1, _SUM_INTEGER_BITS))
     # Multiplying by a power of two stands for both shifts, and has no limit of 31 bits.
     headroom = apply(Function.SHL, 1, apply(Function.CLZ, total))
-    reciprocal = product(build, half_reciprocal(build, product(build, total, headroom, 1)), 2, 0)
+    reciprocal = saturated_product(build, half_reciprocal(build, product(build, total, headroom, 1)), 2)
     shares = product(build, powers, as_column(build, reciprocal), FRACTION_BITS)
     output = Output(Scale(1, _SUM_INTEGER_BITS + 31 - element.bits), zero_point=element.min)
     return apply(Function.MUL, shares, as_column(build, headroom), output, element)

@@ -53,7 +53,9 @@ class LowerNegate(Lowering[tosa.NegateOp]):
     def lower(self, op: tosa.NegateOp, build: NpuBuilder) -> SSAValue:
         value = stored(build, op.input)
         # Only i8 may have zero points other than 0.
-        if storage_of(op.result) is not Element.I8:
+        if storage_of(op.result) is Element.I32:
+            return product(build, value, -1)
+        if storage_of(op.result) is Element.I16:
             return build.elementwise(Function.MUL, value, -1)
         if tosa.is_constant(op.input_zp) and tosa.is_constant(op.output_zp):
             output = Output(zero_point=tosa.scalar_of(op.output_zp))

@@ -29,7 +29,9 @@ def rescale_output(op: tosa.RescaleOp) -> tuple[Output, Element]:
     shifts = tosa.constant_of(op.shift).ravel().astype(np.int64)
     element, zero_point = _typed(op.result, op.output_zp, op.output_unsigned)
     is_double = op.rounding_mode == "DOUBLE_ROUND"
-    output = Output(rounding=Rounding.DOUBLE if is_double else Rounding.NATURAL, zero_point=zero_point)
+    rounding = Rounding.DOUBLE if is_double else Rounding.NATURAL
+    # TOSA defines no result for a scaled value beyond 32 bits.
+    output = Output(rounding=rounding, zero_point=zero_point, fits=element is Element.I32)
     if (multipliers == multipliers[0]).all() and (shifts == shifts[0]).all():
         return output._replace(scale=Scale(int(multipliers[0]), int(shifts[0]))), element
     return output._replace(channels=Output.pack_channels(0, multipliers, shifts, len(shifts))), element

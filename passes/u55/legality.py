@@ -1,44 +1,10 @@
 """What one kernel of the Ethos-U55 or U65 can do. `npu-legalize` brings every op within these rules."""
 
-from ...dialects.constraints import constraint, mismatch, outside
+from ...dialects.constraints import constraint, outside
 from ...dialects.npu import ops as npu
 from ...dialects.tensors import element_of, format_shape, shape_of
-from ...hardware.geometry import MAX_AXIS, MAX_DILATION, MAX_STRIDE, SUB_KERNEL
 from ...hardware.u55.operands import fixes_order
-
-_KERNEL_RANK = 4
-
-
-@constraint(
-    "A kernel's tensors have a batch of 1 and three more axes, and its result's are at most 65,536.", blocking=True
-)
-def kernel_shape(op: npu.AnyCompute) -> str | None:
-    for shape in map(shape_of, (*op.operands, op.result)):
-        if len(shape) != _KERNEL_RANK or shape[0] != 1:
-            return f"a tensor is {format_shape(shape)}"
-    return outside("an extent", shape_of(op.result), 1, MAX_AXIS)
-
-
-@constraint("A window has a stride of at most 3, and a dilation of at most 2.")
-def kernel_window(op: npu.AnyCompute) -> str | None:
-    window = op.window
-    return outside("a stride", window.stride, 1, MAX_STRIDE) or outside("a dilation", window.dilation, 1, MAX_DILATION)
-
-
-@constraint("A depthwise convolution has one output for each input channel.")
-def depth_multiplier(op: npu.AnyCompute) -> str | None:
-    if not isinstance(op, npu.DepthwiseOp):
-        return None
-    return mismatch("a depth of", shape_of(op.source)[-1], shape_of(op.res)[-1])
-
-
-@constraint("A sum over a window has no padding, and a padded average has a window of at most 8x8.")
-def pool_padding(op: npu.AnyCompute) -> str | None:
-    if not isinstance(op, npu.PoolOp) or not op.window.is_padded or op.parameters.kind is npu.PoolKind.MAX:
-        return None
-    if op.parameters.kind is npu.PoolKind.SUM:
-        return "a sum is padded"
-    return outside("a window size", op.window.size, 1, SUB_KERNEL)
+from ..legalize.rules import depth_multiplier, kernel_shape, kernel_window, pool_padding
 
 
 @constraint("A pool or a requantisation takes and gives 8 or 16 bits.")

@@ -67,7 +67,7 @@ func.func @clz(%x: tensor<2x4xi32>) -> tensor<2x4xi32> {
 // -----
 
 // CHECK-LABEL: @narrow_product
-// CHECK: npu.elementwise(%x, %y) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%x, %y) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK-NOT: npu.elementwise
 // CHECK: func.return
 func.func @narrow_product(%x: tensor<2x4xi8>, %y: tensor<2x4xi8>) -> tensor<2x4xi32> {
@@ -79,7 +79,7 @@ func.func @narrow_product(%x: tensor<2x4xi8>, %y: tensor<2x4xi8>) -> tensor<2x4x
 // -----
 
 // CHECK-LABEL: @shifted_product
-// CHECK: npu.elementwise(%x, %y) <function = mul, output = <scale = <shift = 1>>> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%x, %y) <function = mul, output = <scale = <shift = 1>, fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK-NOT: npu.elementwise
 // CHECK: func.return
 func.func @shifted_product(%x: tensor<2x4xi32>, %y: tensor<2x4xi32>) -> tensor<2x4xi32> {
@@ -93,7 +93,7 @@ func.func @shifted_product(%x: tensor<2x4xi32>, %y: tensor<2x4xi32>) -> tensor<2
 // CHECK-LABEL: @product_that_fits
 // CHECK: npu.requantize(%x) <> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.requantize(%y) <> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%wide0, %wide1) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%wide0, %wide1) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK-NOT: npu.elementwise
 // CHECK: func.return
 func.func @product_that_fits(%x: tensor<2x4xi16>, %y: tensor<2x4xi16>) -> tensor<2x4xi32> {
@@ -126,10 +126,10 @@ func.func @product_with_power_of_two(%x: tensor<2x4xi32>) -> tensor<2x4xi32> {
 // CHECK: npu.elementwise(%5, %6) <function = shr> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%y, %8) <function = shl> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%9, %10) <function = shr> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%1, %11) <function = mul> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%7, %3) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%1, %11) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%7, %3) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%12, %13) <function = add> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%7, %11) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%7, %11) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%15, %16) <function = sub> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%17, %18) <function = shr> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%19, %20) <function = shl> : {{.*}} -> tensor<2x4xi32>
@@ -194,15 +194,15 @@ func.func @variable_zero_points(%x: tensor<2x4xi8>, %y: tensor<1xi8>, %z: tensor
 // CHECK: npu.elementwise(%6, %7) <function = mul> : {{.*}} -> tensor<1x1xi32>
 // CHECK: npu.elementwise(%3, %6) <function = max> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%3, %9) <function = sub> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%10, %11) <function = mul, output = <scale = <shift = 33>>> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%12, %8) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%10, %11) <function = mul, output = <scale = <shift = 33>, fits = true>> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%12, %8) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%3, %13) <function = sub> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%6, %14) <function = sub, output = <zero_point = 1, clamp = [0, 1]>> : {{.*}} -> tensor<2x4xi8>
 // CHECK: npu.requantize(%15) <> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%12, %16) <function = sub> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%x, %0) <function = mul, output = <clamp = [-1, 1]>> : {{.*}} -> tensor<2x4xi8>
 // CHECK: npu.elementwise(%19, %18) <function = sub> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%17, %20) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%17, %20) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK-NOT: npu.elementwise
 // CHECK: func.return
 func.func @constant_divisor(%x: tensor<2x4xi32>) -> tensor<2x4xi32> {
@@ -217,8 +217,8 @@ func.func @constant_divisor(%x: tensor<2x4xi32>) -> tensor<2x4xi32> {
 // CHECK-LABEL: @variable_divisor
 // CHECK: npu.elementwise({{.*}}) <function = clz> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.requantize({{.*}}) <output = <table = {{.*}}>> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise({{.*}}) <function = mul, output = <scale = <shift = 29>>> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise({{.*}}) <function = mul, output = <scale = <shift = 29>>> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise({{.*}}) <function = mul, output = <scale = <shift = 29>, fits = true>> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise({{.*}}) <function = mul, output = <scale = <shift = 29>, fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK: func.return
 func.func @variable_divisor(%y: tensor<2x4xi32>) -> tensor<2x4xi32> {
   %c0 = "tosa.const"() <{values = dense<1000> : tensor<1x1xi32>}> : () -> tensor<1x1xi32>

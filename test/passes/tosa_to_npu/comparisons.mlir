@@ -67,9 +67,9 @@ func.func @select_bytes(%x: tensor<2x4xi1>, %y: tensor<2x4xi8>, %z: tensor<2x4xi
 // CHECK-LABEL: @select_words
 // CHECK: npu.bitcast(%x) : {{.*}} -> tensor<2x4xi8>
 // CHECK: npu.requantize(%0) <> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%y, %1) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%y, %1) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%3, %0) <function = sub> : {{.*}} -> tensor<2x4xi32>
-// CHECK: npu.elementwise(%z, %4) <function = mul> : {{.*}} -> tensor<2x4xi32>
+// CHECK: npu.elementwise(%z, %4) <function = mul, output = <fits = true>> : {{.*}} -> tensor<2x4xi32>
 // CHECK: npu.elementwise(%2, %5) <function = add> : {{.*}} -> tensor<2x4xi32>
 // CHECK-NOT: npu.elementwise
 // CHECK: func.return

@@ -1,0 +1,1 @@
+"""What only the Ethos-U85 needs."""
