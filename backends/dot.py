@@ -119,7 +119,7 @@ class _Drawing:
         placement, colour = self._placement(op)
         lines = [f"{title} ({placement})" if placement else title, *map(_short_name, op.results[:1])]
         if isinstance(op, ProgramOp):
-            counts = Counter(command.name.removeprefix("ethosu.") for command in op.commands)
+            counts = Counter(command.name.partition(".")[2] for command in op.commands)
             lines += [op.parameters.accelerator, ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))]
         constants = [v for v in op.operands if isinstance(v.owner, Operation) and v.owner.name in CONSTANT_OPS]
         lines += [f"constant {_type_text(value)}" for value in constants[:_LISTED_CONSTANTS]]

@@ -17,8 +17,8 @@ from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import bytes_of, shape_of, size_of
 from ..hardware.errors import NpuError
 from ..hardware.payload import INPUT_REGION, OUTPUT_REGION, Framing, pack_payload
+from ..hardware.streams import write_stream
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
-from ..hardware.u55.stream_writer import write_stream
 
 _RAW_RANK = 6
 

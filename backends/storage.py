@@ -8,7 +8,7 @@ from ..hardware.accelerators import Accelerator
 from ..hardware.errors import NpuError
 from ..hardware.geometry import round_up
 from ..hardware.payload import Framing, pack_payload
-from ..hardware.u55.stream_writer import write_stream
+from ..hardware.streams import write_stream
 from .tflite import BUFFER_ALIGNMENT, frame_bytes
 
 

@@ -7,7 +7,15 @@ from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
 from xdsl.ir import Dialect
 
-_OURS = {"quant": "Quant", "tfl": "TFL", "npu": "NPU", "tile": "Tile", "ethosu": "EthosU", "tosa": "TOSA"}
+_OURS = {
+    "quant": "Quant",
+    "tfl": "TFL",
+    "npu": "NPU",
+    "tile": "Tile",
+    "ethosu": "EthosU",
+    "ethosu85": "EthosU85",
+    "tosa": "TOSA",
+}
 
 
 def _loader(name: str) -> Callable[[], Dialect]:

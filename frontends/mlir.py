@@ -109,7 +109,7 @@ class ModelParser(DenseParser):
         """A producer's own entries, such as `tf.versions`, may hold attributes of dialects that we lack."""
         allowed = self.ctx.allow_unregistered
         dialect, dot, _ = self._current_token.text.strip('"').partition(".")
-        self.ctx.allow_unregistered = allowed or (bool(dot) and dialect not in ("npu", "ethosu"))
+        self.ctx.allow_unregistered = allowed or (bool(dot) and dialect not in ("npu", "ethosu", "ethosu85"))
         try:
             return super()._parse_attribute_entry()
         finally:

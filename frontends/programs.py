@@ -20,9 +20,8 @@ from ..hardware.errors import NpuError
 from ..hardware.geometry import round_up
 from ..hardware.operations import Element
 from ..hardware.payload import INPUT_REGION, OUTPUT_REGION, Framing, framing_of, unpack_payload
+from ..hardware.streams import read_stream, word_counts
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
-from ..hardware.u55.stream_reader import read_stream
-from ..hardware.u55.stream_writer import StreamWriter
 from .allowance import Allowance
 
 
@@ -33,11 +32,11 @@ def read_program(
     result_types: Sequence[Attribute],
     framing: Framing = Framing.COP1,
 ) -> ethosu.ProgramOp:
-    writer = StreamWriter()
     commands = read_stream(words, accelerator)
     ops = [ethosu.command_op(command) for command, _ in commands]
-    for op, (command, spent) in zip(ops, commands, strict=True):
-        if spent != len(writer.words(command)):
+    our_counts = word_counts((command for command, _ in commands), accelerator)
+    for op, (_, spent), ours in zip(ops, commands, our_counts, strict=True):
+        if spent != ours:
             op.attributes[ethosu.STREAM_WORDS] = IntegerAttr(spent, i64)
     return ethosu.ProgramOp.of(accelerator, ops, operands, result_types, framing)
 

@@ -1,15 +1,15 @@
-"""The supported accelerators, by name."""
+"""The supported accelerators, by name. A family's own code looks them up in its own `accelerators`."""
 
 from .errors import NpuError
 from .u55 import accelerators as u55
+from .u85 import accelerators as u85
 
-Accelerator = u55.Accelerator
-ACCELERATORS = u55.ACCELERATORS
+Accelerator = u55.Accelerator | u85.Accelerator
+ACCELERATORS: dict[str, Accelerator] = {**u55.ACCELERATORS, **u85.ACCELERATORS}
 DEFAULT_ACCELERATOR = "ethos-u55-256"
 
 
 def accelerator_named(name: str) -> Accelerator:
     if name not in ACCELERATORS:
-        reason = ": the Ethos-U85 has another command set, so compile for it with Vela" if "u85" in name.lower() else ""
-        raise NpuError(f"accelerator '{name}' is not supported{reason}; choose from {', '.join(ACCELERATORS)}")
+        raise NpuError(f"accelerator '{name}' is not supported; choose from {', '.join(ACCELERATORS)}")
     return ACCELERATORS[name]

@@ -9,11 +9,12 @@ from .errors import NpuError
 
 _CONFIGURATION, _STREAM, _NO_OP = 1, 2, 5
 _OPTIMISER_RELEASE = 0x0010 << 16
-_ARCHITECTURE_1_0_6 = 0x10066001
+_ARCHITECTURE_WORDS = {"u55": 0x10066001, "u85": 0x20007000}
+"""Versions 1.0.6 and 2.0.0."""
+_STREAM_VERSION_BITS = 0xF0
 _COP2_HEADER_BYTES = 64
 _VERSION_1_0 = struct.pack("<HH", 1, 0)
 _STREAM_ENTRY = 1
-_PRODUCT_U85 = 2
 _SHARED_ADDRESSING, _LOCAL_ADDRESSING = 1, 2
 INPUT_REGION, OUTPUT_REGION = 3, 4
 """Used only with separate I/O regions."""
@@ -32,7 +33,8 @@ class Framing(StrEnum):
 
 def _pack_cop2(words: Sequence[int], accelerator: Accelerator, framing: Framing, staging_bytes: int) -> bytes:
     addressing = _LOCAL_ADDRESSING if framing is Framing.SEPARATE_IO else _SHARED_ADDRESSING
-    facts = struct.pack("<IIIQ", accelerator.configuration_word, _ARCHITECTURE_1_0_6, addressing, staging_bytes)
+    architecture = _ARCHITECTURE_WORDS[accelerator.family]
+    facts = struct.pack("<IIIQ", accelerator.configuration_word, architecture, addressing, staging_bytes)
     # The padding puts the stream on a 16-byte boundary.
     metadata = b"VEUM" + _VERSION_1_0 + _sized("I", facts) + b"\xff" * 4
     entry = _sized("I", _sized("I", metadata) + struct.pack(f"<{len(words)}I", *words))
@@ -53,7 +55,8 @@ def pack_payload(
         )
     if framing is not Framing.COP1:
         return _pack_cop2(words, accelerator, framing, staging_bytes)
-    configuration = (_OPTIMISER_RELEASE | _CONFIGURATION, accelerator.configuration_word, _ARCHITECTURE_1_0_6)
+    architecture = _ARCHITECTURE_WORDS[accelerator.family]
+    configuration = (_OPTIMISER_RELEASE | _CONFIGURATION, accelerator.configuration_word, architecture)
     stream = _STREAM | (len(words) & 0xFFFF) << 16 | len(words) >> 16 << 8
     # The no-ops put the stream on a 16-byte boundary.
     return b"COP1" + struct.pack(f"<{7 + len(words)}I", *configuration, *[_NO_OP] * 3, stream, *words)
@@ -61,13 +64,10 @@ def pack_payload(
 
 def _accelerator(configuration: int) -> Accelerator:
     for accelerator in ACCELERATORS.values():
-        # Bits 7:4 hold the command stream's version, which older compilers set.
-        if accelerator.configuration_word == configuration & ~0xF0:
+        # Compilers differ in the command stream version that they name.
+        if not (accelerator.configuration_word ^ configuration) & ~_STREAM_VERSION_BITS:
             return accelerator
-    if configuration >> 28 == _PRODUCT_U85:
-        name = f"ethos-u85-{1 << (configuration & 0xF)}"
-        raise NpuError(f"the model is already compiled, for {name}, and the Ethos-U85 is not supported")
-    raise NpuError(f"the payload's configuration word {configuration:#x} is not of an Ethos-U55 or Ethos-U65")
+    raise NpuError(f"the payload's configuration word {configuration:#x} is not of an Ethos-U55, U65 or U85")
 
 
 def framing_of(payload: bytes) -> Framing:

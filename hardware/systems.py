@@ -20,6 +20,12 @@ SRAM = "Sram"
 _PORTS = ("Axi0", "Axi1")
 _MEMORY_KINDS = ("Sram", "Dram", "OnChipFlash", "OffChipFlash")
 _DEFAULT_NAME = "internal-default"
+_DEFAULTS = {
+    "u55": ("Ethos_U55_High_End_Embedded", "Shared_Sram"),
+    "u65": ("Ethos_U65_Client_Server", "Dedicated_Sram_384KB"),
+    "u85": ("Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram_384KB"),
+}
+"""The system and the memory mode that Vela takes for each product."""
 _MEMORY_KEYS = ("clock_scale", "read_latency", "write_latency", "max_reads", "max_writes", "burst_length", "ports_used")
 _KEYS = {
     "System_Config": (
@@ -96,19 +102,20 @@ def load_system(
     warn: Callable[[str], None] = warnings.warn,
 ) -> System:
     """Look a system up in Vela-style configuration files, with Vela's defaults."""
-    is_u65 = accelerator_named(accelerator_name).is_u65
+    accelerator = accelerator_named(accelerator_name)
+    default_system, default_mode = _DEFAULTS[accelerator.name.split("-")[1]]
     if not memory_mode or memory_mode == _DEFAULT_NAME:
-        memory_mode = "Dedicated_Sram_384KB" if is_u65 else "Shared_Sram"
+        memory_mode = default_mode
     sections = _read_sections(config_files or [BUILT_IN_CONFIG])
     if not system_config or system_config == _DEFAULT_NAME:
         # The Ethos-U55's usual system has no DRAM to hold the arena beside a dedicated cache.
-        u55_system = "Ethos_U65_Mid_End" if memory_mode.startswith("Dedicated_Sram") else "Ethos_U55_High_End_Embedded"
-        system_config = "Ethos_U65_Client_Server" if is_u65 else u55_system
+        lacks_dram = default_mode == "Shared_Sram" and memory_mode.startswith("Dedicated_Sram")
+        system_config = "Ethos_U65_Mid_End" if lacks_dram else default_system
     system = _Section(sections, f"System_Config.{system_config}")
     mode = _Section(sections, f"Memory_Mode.{memory_mode}")
     for message in (*_unknown_sections(sections), *system.unknown_keys(), *mode.unknown_keys()):
         warn(message)
-    first, second = (_memory(system, system.choice(f"axi{port}_port", _MEMORY_KINDS)) for port in (0, 1))
+    first, second = (_memory(system, system.choice(f"axi{port}_port", _MEMORY_KINDS), accelerator) for port in (0, 1))
     constants, arena, cache = (
         _PORTS.index(mode.choice(f"{area}_mem_area", _PORTS)) for area in ("const", "arena", "cache")
     )
@@ -175,8 +182,6 @@ def _unknown_sections(sections: configparser.ConfigParser) -> Iterator[str]:
 def _missing_section(sections: configparser.ConfigParser, name: str, heir: str | None) -> NpuError:
     part, _, title = name.partition(".")
     message = f"the configuration has no [{name}]" + (f", which [{heir}] inherits" if heir else "")
-    if title.startswith("Ethos_U85"):
-        return NpuError(f"{message}; the Ethos-U85 is not supported")
     if name in _built_in_sections():
         return NpuError(f"{message}; name one of its own sections, or add --config {BUILT_IN_CONFIG}")
     titles = [other.partition(".")[2] for other in sections.sections() if other.startswith(f"{part}.")]
@@ -234,8 +239,12 @@ class _Section:
         raise NpuError(f"[{self.name}] {key} is '{text}'; expected a number of at least 0")
 
 
-def _memory(system: _Section, kind: str) -> Memory:
+def _memory(system: _Section, kind: str, accelerator: Accelerator) -> Memory:
     clock_scale = system.number(f"{kind}_clock_scale", 1.0)
     if not clock_scale:
         raise NpuError(f"[{system.name}] {kind}_clock_scale must be above 0")
-    return Memory(kind, clock_scale, *(int(system.number(f"{kind}_{key}", 0)) for key in Memory._fields[2:]))
+    timings = ("read_latency", "write_latency", "max_reads", "max_writes")
+    memory = Memory(kind, clock_scale, *(int(system.number(f"{kind}_{key}", 0)) for key in timings))
+    if accelerator.family == "u55":
+        return memory
+    return memory._replace(ports_used=int(system.number(f"{kind}_ports_used", 0)))

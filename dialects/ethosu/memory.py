@@ -6,7 +6,6 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from ...hardware.systems import CACHE_REGION, System
-from ...hardware.u55.commands import Dma, Kernel
 from ..functions import functions_of
 from ..tensors import bytes_of
 from .ops import ProgramOp, arena_offset
@@ -43,23 +42,13 @@ class MemoryNeeds(NamedTuple):
         )
 
 
-def _regions_used(program: ProgramOp) -> set[int | None]:
-    regions: set[int | None] = set()
-    for command in (op.parameters for op in program.commands):
-        if isinstance(command, Kernel):
-            places = (*command.inputs, command.ofm, *command.weights, *command.scale_records)
-            regions.update(place.region for place in places)
-        elif isinstance(command, Dma):
-            regions.update((command.source.region, command.region))
-    return regions
-
-
 def memory_needs(module: ModuleOp, system: System) -> MemoryNeeds:
     """Older versions of Vela always write a fast scratch tensor. With no cache to go to, it is part of the arena."""
     needs = MemoryNeeds.of(module)
     programs = [program for program in programs_of(module) if program.fast_scratch]
     mirrors_scratch = all(bytes_of(program.operands[1]) == bytes_of(program.operands[2]) for program in programs)
-    is_unused = mirrors_scratch and not any(CACHE_REGION in _regions_used(program) for program in programs)
+    commands = (command for program in programs for command in program.commands)
+    is_unused = mirrors_scratch and not any(CACHE_REGION in command.regions_used for command in commands)
     if system.has_dedicated_cache and not is_unused:
         return needs
     ends = [(arena_offset(program.operands[2]) or 0) + bytes_of(program.operands[2]) for program in programs]

@@ -1,7 +1,7 @@
-"""The ops of the ethosu dialect. Each command's record is in `hardware.commands`."""
+"""The ops of the ethosu dialect. Each command's record is in `hardware.u55.commands`."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, cast
 
 from xdsl.dialects.builtin import IntegerAttr, IntegerType
 from xdsl.ir import Attribute, Block, Region, SSAValue
@@ -10,8 +10,9 @@ from xdsl.traits import MemoryReadEffect, MemoryWriteEffect, NoTerminator, Pure
 
 from ...hardware.accelerators import ACCELERATORS, Accelerator
 from ...hardware.payload import Framing
-from ...hardware.u55.commands import Command, Dma, DmaWait, Kernel, KernelWait
-from ...hardware.u55.stream_writer import StreamWriter
+from ...hardware.streams import Command, word_counts
+from ...hardware.u55 import accelerators as u55
+from ...hardware.u55.commands import Dma, DmaWait, Kernel, KernelWait
 from ..compiled import PLAN
 from ..constraints import constraint, mismatch
 from ..effects import Allocates
@@ -19,61 +20,61 @@ from ..records import MANY, RecordAttr, RecordOp
 from ..tensors import bytes_of, is_tensor
 from ..tfl.model import holder_of
 from . import rules
+from .command import CommandOp as CommandOp
+from .command import Program as Program
+from .command import ProgramAttr as ProgramAttr
+from .command import RecordT, inside_program
 
-RecordT = TypeVar("RecordT", bound=tuple[Any, ...])
 STREAM_WORDS = "words"
 """On a command from another compiler's stream: the words spent on it, where we would spend another number."""
 
 
-@constraint("A command is inside an ethosu.program for a known accelerator.", blocking=True)
-def inside_program(op: "CommandOp[Any]") -> str | None:
-    parent = op.parent_op()
-    if not isinstance(parent, ProgramOp) or not isinstance(parent.properties.get("parameters"), ProgramAttr):
-        return "it is not"
-    return known_accelerator.check(parent)
-
-
-class CommandOp(RecordOp[RecordT]):
-    RESULTS = (0, 0)
-    traits = traits_def(MemoryReadEffect(), MemoryWriteEffect())
+class U55CommandOp(CommandOp[RecordT]):
+    FAMILY = "u55"
 
     @property
-    def accelerator(self) -> Accelerator:
-        return cast(ProgramOp, self.parent_op()).accelerator
-
-    def describe(self) -> str:
-        return f"command {self.parent.get_operation_index(self)} ({self.name})" if self.parent else self.name
+    def accelerator(self) -> u55.Accelerator:
+        return u55.ACCELERATORS[self.accelerator_name]
 
 
 class KernelAttr(RecordAttr[Kernel]):
     name = "ethosu.kernel"
 
 
-class KernelOp(CommandOp[Kernel]):
+class KernelOp(U55CommandOp[Kernel]):
     """Starts a computation, which runs beside later commands."""
 
     name = "ethosu.kernel"
     RECORD = KernelAttr
     CONSTRAINTS = (inside_program, *rules.KERNEL_RULES)
 
+    @property
+    def regions_used(self) -> Iterable[int]:
+        kernel = self.parameters
+        return [place.region for place in (*kernel.inputs, kernel.ofm, *kernel.weights, *kernel.scale_records)]
+
 
 class DmaAttr(RecordAttr[Dma]):
     name = "ethosu.dma"
 
 
-class DmaOp(CommandOp[Dma]):
+class DmaOp(U55CommandOp[Dma]):
     """Starts a transfer, which runs beside later commands."""
 
     name = "ethosu.dma"
     RECORD = DmaAttr
     CONSTRAINTS = (inside_program, *rules.DMA_RULES)
 
+    @property
+    def regions_used(self) -> Iterable[int | None]:
+        return self.parameters.source.region, self.parameters.region
+
 
 class DmaWaitAttr(RecordAttr[DmaWait]):
     name = "ethosu.dma_wait"
 
 
-class DmaWaitOp(CommandOp[DmaWait]):
+class DmaWaitOp(U55CommandOp[DmaWait]):
     """Waits for transfers to end."""
 
     name = "ethosu.dma_wait"
@@ -85,7 +86,7 @@ class KernelWaitAttr(RecordAttr[KernelWait]):
     name = "ethosu.kernel_wait"
 
 
-class KernelWaitOp(CommandOp[KernelWait]):
+class KernelWaitOp(U55CommandOp[KernelWait]):
     """Waits for kernels to end."""
 
     name = "ethosu.kernel_wait"
@@ -102,7 +103,12 @@ _COMMAND_OPS: dict[type, type[CommandOp[Any]]] = {
 
 
 def command_op(command: Command) -> CommandOp[Any]:
-    return _COMMAND_OPS[type(command)].build(command)
+    """The op for a command of either family."""
+    if type(command) in _COMMAND_OPS:
+        return _COMMAND_OPS[type(command)].build(command)
+    from ..ethosu85.ops import COMMAND_OPS
+
+    return COMMAND_OPS[type(command)].build(command)
 
 
 class Constants(NamedTuple):
@@ -135,18 +141,7 @@ class ScratchOp(RecordOp[tuple[()]]):
     traits = traits_def(Allocates())
 
 
-class Program(NamedTuple):
-    accelerator: str
-    """The configuration that the stream is for, such as `ethos-u55-128`."""
-    framing: Framing = Framing.COP1
-    """The payload's format."""
-
-
-class ProgramAttr(RecordAttr[Program]):
-    name = "ethosu.program"
-
-
-@constraint("The accelerator is an Ethos-U55 or Ethos-U65.", blocking=True)
+@constraint("The accelerator is an Ethos-U55, Ethos-U65 or Ethos-U85.", blocking=True)
 def known_accelerator(op: "ProgramOp") -> str | None:
     return None if op.parameters.accelerator in ACCELERATORS else f"it is '{op.parameters.accelerator}'"
 
@@ -213,13 +208,11 @@ class ProgramOp(RecordOp[Program]):
 
     def stream_words(self) -> list[int]:
         """How many words of the stream each command takes."""
-        writer = StreamWriter()
-        counts: list[int] = []
-        for command in self.commands:
-            ours, theirs = len(writer.words(command.parameters)), command.attributes.get(STREAM_WORDS)
-            counts.append(
-                cast("IntegerAttr[IntegerType]", theirs).value.data if isinstance(theirs, IntegerAttr) else ours
-            )
+        commands = self.commands
+        counts = word_counts((command.parameters for command in commands), self.accelerator)
+        for index, command in enumerate(commands):
+            if isinstance(theirs := command.attributes.get(STREAM_WORDS), IntegerAttr):
+                counts[index] = cast("IntegerAttr[IntegerType]", theirs).value.data
         return counts
 
 

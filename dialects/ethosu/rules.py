@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from ...hardware.accelerators import Accelerator
 from ...hardware.arithmetic import MAX_SHIFT
 from ...hardware.feature_maps import FeatureMap, Layout
 from ...hardware.footprints import tiles_of
 from ...hardware.geometry import BRICK, MAX_AXIS, MAX_DILATION, MAX_STRIDE, POINT, SUB_KERNEL, ceil_div
 from ...hardware.operations import Element, Function
 from ...hardware.u55 import shram
-from ...hardware.u55.accelerators import TABLE_BYTES
+from ...hardware.u55.accelerators import TABLE_BYTES, Accelerator
 from ...hardware.u55.commands import Dma, DmaWait, Kernel, KernelWait
 from ...hardware.u55.hazards import MAX_BLOCK_DEPENDENCY, overwritten_input, table_span
 from ...hardware.u55.registers import CLIPS

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...hardware.accelerators import Accelerator
 from ...hardware.arithmetic import Array
 from ...hardware.feature_maps import FeatureMap, Layout, Span, Tiles, dense_strides
 from ...hardware.geometry import BRICK, Shape, Window, round_up
 from ...hardware.operations import UNIT, UNSCALED, Element, Function, OperandScales, Rounding, Scale
 from ...hardware.systems import ARENA_REGION, CONSTANTS_REGION
 from ...hardware.u55 import shram
+from ...hardware.u55.accelerators import Accelerator
 from ...hardware.u55.commands import Activation, Command, Dma, DmaWait, Kernel, Shram
 from ...hardware.u55.weights import WeightOrder, encode_records, encode_weights
 

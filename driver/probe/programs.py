@@ -5,6 +5,7 @@ from ...dialects.ethosu.memory import programs_of
 from ...frontends.programs import read_raw
 from ...hardware.payload import Framing, pack_payload
 from ...hardware.systems import System
+from ...hardware.u55.accelerators import ACCELERATORS
 from ...hardware.u55.stream_writer import write_stream
 from ...interpreters.u55.timing import time_program
 from .builder import ProbeBuilder
@@ -12,7 +13,7 @@ from .kinds import KINDS
 
 
 def _probe(name: str, system: System, framing: Framing) -> Probe:
-    accelerator = system.accelerator
+    accelerator = ACCELERATORS[system.accelerator_name]
     build = ProbeBuilder(accelerator)
     expected = KINDS[name].write(build)
     words = write_stream(build.commands, accelerator)
@@ -34,5 +35,5 @@ def _probe(name: str, system: System, framing: Framing) -> Probe:
 def probes_for(system: System, framing: Framing = Framing.COP1) -> list[Probe]:
     # A probe keeps its inputs and its output in the arena.
     framing = Framing.COP2 if framing is Framing.SEPARATE_IO else framing
-    names = [name for name, kind in KINDS.items() if system.accelerator.is_u65 or not kind.needs_u65]
+    names = [name for name, kind in KINDS.items() if ACCELERATORS[system.accelerator_name].is_u65 or not kind.needs_u65]
     return [_probe(name, system, framing) for name in names]

@@ -8,7 +8,7 @@ from ..computations import Computation
 from ..feature_maps import Span
 from ..systems import System
 from . import commands as u55
-from .accelerators import TABLE_BYTES, TABLE_SLOT_BYTES
+from .accelerators import ACCELERATORS, TABLE_BYTES, TABLE_SLOT_BYTES
 from .blocks import BlockSearch
 from .cost import buses_of
 from .encoding import WeightEncoder
@@ -24,7 +24,7 @@ class U55Architecture(Architecture):
 
     def __init__(self, system: System) -> None:
         super().__init__(system)
-        self._accelerator = system.accelerator
+        self._accelerator = ACCELERATORS[system.accelerator_name]
         self._search = BlockSearch(system)
         self._encoder = WeightEncoder(self._accelerator)
         self._kernels: dict[Computation, KernelModel] = {}

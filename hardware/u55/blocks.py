@@ -10,7 +10,7 @@ from ..geometry import BRICK, Shape, ceil_div, round_up
 from ..operations import Function
 from ..systems import System
 from . import shram
-from .accelerators import Accelerator
+from .accelerators import ACCELERATORS, Accelerator
 from .cost import Workload, convolution_steps, kernel_cost
 
 PART_KERNEL = "part_kernel"
@@ -71,7 +71,7 @@ class BlockSearch:
 
     def __init__(self, system: System) -> None:
         self._system = system
-        self._accelerator = system.accelerator
+        self._accelerator = ACCELERATORS[system.accelerator_name]
         self._flash_weight = _FLASH_WEIGHT if system.stages_constants else 0
         self.best = cache(self._search)
 

@@ -16,7 +16,7 @@ from ..geometry import BRICK, OUTPUT_GROUP, SUB_KERNEL, Shape, ceil_div, round_u
 from ..operations import Function
 from ..systems import BURST_BYTES, System
 from ..traffic import StoredMap, TransferCost, bandwidth_limit, input_span, sub_kernel_taps, sub_kernels
-from .accelerators import Accelerator
+from .accelerators import ACCELERATORS, Accelerator
 from .commands import Kernel
 from .shram import BufferNeeds, Sizes, ifm_slice_depth
 
@@ -79,7 +79,7 @@ class Workload(NamedTuple):
             needs,
             tuple(StoredMap.of(feature_map, system) for feature_map in kernel.inputs),
             StoredMap.of(kernel.ofm, system),
-            output_cycles(system.accelerator, needs, kernel.ofm.element.size, rescales, has_curve),
+            output_cycles(ACCELERATORS[system.accelerator_name], needs, kernel.ofm.element.size, rescales, has_curve),
             (first, second),
         )
 
@@ -201,7 +201,7 @@ def _input_traffic(
 
 
 def kernel_cost(work: Workload, system: System, block: tuple[Sizes, Sizes, Sizes]) -> Cost:
-    accelerator, buses, needs = system.accelerator, buses_of(system), work.needs
+    accelerator, buses, needs = ACCELERATORS[system.accelerator_name], buses_of(system), work.needs
     height, width, depth = work.output.shape
     rows, columns, layers = _pieces(height, block[0]), _pieces(width, block[1]), _pieces(depth, block[2])
     counts = (rows[0], columns[0], layers[0])
@@ -286,7 +286,7 @@ def kernel_limit(work: Workload, system: System, block: Shape) -> str:
     if cycles > cost.multipliers:
         return limit
     rows, columns = _pieces(height, block[0]), _pieces(width, block[1])
-    multiplying = _multiplier_cycles(system.accelerator, work, rows, columns, decodes=False)
+    multiplying = _multiplier_cycles(ACCELERATORS[system.accelerator_name], work, rows, columns, decodes=False)
     return "weight_decoding" if multiplying < DECODING_SHARE * cost.multipliers else "macs"
 
 

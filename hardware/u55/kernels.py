@@ -12,7 +12,7 @@ from ..output import table_index_type
 from ..systems import System
 from ..traffic import StoredMap
 from . import shram
-from .accelerators import TABLE_SLOT_BYTES
+from .accelerators import ACCELERATORS, TABLE_SLOT_BYTES
 from .blocks import PART_KERNEL, BlockSearch, is_part_kernel, traversals
 from .commands import Activation, Kernel
 from .cost import Workload, buses_of, output_cycles
@@ -43,7 +43,7 @@ class U55Kernel(KernelModel):
     def __init__(self, computation: Computation, system: System, search: BlockSearch, encoder: WeightEncoder) -> None:
         self._computation = computation
         self._system = system
-        self._accelerator = system.accelerator
+        self._accelerator = ACCELERATORS[system.accelerator_name]
         self._search = search
         self._encoder = encoder
         self._arrangement = arrangement_of(computation)

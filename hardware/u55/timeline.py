@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..systems import System
 from ..timeline import Event, Machine, Process, Timeline, Work
+from .accelerators import ACCELERATORS
 from .commands import Command, Dma, DmaWait, Kernel
 from .cost import Cost, Workload, buses_of, handover, single_cost, transfer_cost
 from .hazards import OUTSTANDING_KERNELS
@@ -45,7 +46,7 @@ class _Machine(Machine):
                 self.start(self._kernel(index, command, kernel_count))
                 kernel_count += 1
             elif isinstance(command, Dma):
-                yield lambda: len(self._transfers) < self._system.accelerator.outstanding_transfers
+                yield lambda: len(self._transfers) < ACCELERATORS[self._system.accelerator_name].outstanding_transfers
                 self._transfers.append(index)
                 self.start(self._transfer(index, command))
             else:

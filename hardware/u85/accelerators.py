@@ -33,6 +33,10 @@ class Accelerator(NamedTuple):
         return "u85"
 
     @property
+    def beat_bytes(self) -> int:
+        return BEAT_BYTES
+
+    @property
     def configuration_word(self) -> int:
         """What the driver compares with the NPU's CONFIG register."""
         fields = ((self.macs, 0), (self.sram_ports, 8), (self.external_ports, 10), (self.decoders, 12))

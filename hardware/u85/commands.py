@@ -258,6 +258,16 @@ class Kernel(NamedTuple):
         return tuple(source for source, storage in read if source is not None and storage is Storage.MEMORY)
 
     @property
+    def continues_chain(self) -> bool:
+        """Whether an input is the result of a kernel before it in a chain."""
+        return Storage.CHAINED in (self.ifm_storage, self.ifm2_storage)
+
+    @property
+    def is_chained(self) -> bool:
+        """Whether it is any kernel of a chain, the first and the last included."""
+        return self.continues_chain or self.ofm_storage is Storage.CHAINED
+
+    @property
     def table_span(self) -> Span | None:
         _, table, number = self.activation
         return None if table is None else Span(TABLE_REGION, number * table.size, table.size)

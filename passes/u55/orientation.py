@@ -11,10 +11,10 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.npu.target import Goal, Target
 from ...dialects.tensors import bytes_of, element_of, is_tensor, shape_of
-from ...hardware.accelerators import Accelerator
 from ...hardware.geometry import Window, round_up
 from ...hardware.packed import Packed
 from ...hardware.systems import System
+from ...hardware.u55.accelerators import ACCELERATORS, Accelerator
 from ...hardware.u55.weights import RECORD_BYTES
 from ..rewriting import Pattern
 
@@ -73,7 +73,7 @@ class SwapAxes(Pattern[npu.AnyCompute]):
 
 def memory_for_fast_orientation(module: ModuleOp, system: System) -> int:
     """The SRAM from which speed may decide: a layer that is fastest with few rows can hardly be striped."""
-    accelerator = system.accelerator
+    accelerator = ACCELERATORS[system.accelerator_name]
     ops = [cast(npu.AnyCompute, op) for op in module.walk() if isinstance(op, _WINDOW_OPS)]
     sizes = (
         bytes_of(op.input) + bytes_of(op.result)
@@ -103,7 +103,10 @@ def orientation_for(module: ModuleOp, target: Target) -> SwapAxes:
 
     When SRAM is short, a long single row becomes a column instead, since only rows can be striped.
     """
-    accelerator, limits = target.system.accelerator, (target.sram_limit, target.system.arena_cache_size)
+    accelerator, limits = (
+        ACCELERATORS[target.system.accelerator_name],
+        (target.sram_limit, target.system.arena_cache_size),
+    )
     needed = memory_for_fast_orientation(module, target.system)
     if target.goal is Goal.SIZE or any(limit is not None and limit < needed for limit in limits):
         return SwapAxes(_is_one_long_row)

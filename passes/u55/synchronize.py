@@ -8,6 +8,7 @@ from xdsl.passes import ModulePass
 
 from ...dialects.ethosu import ops as ethosu
 from ...dialects.ethosu.memory import programs_of
+from ...hardware.u55.accelerators import ACCELERATORS
 from ...hardware.u55.hazards import synchronised
 
 
@@ -20,7 +21,9 @@ class SynchronizePass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for program in programs_of(op):
             commands = program.commands
-            issued = synchronised((command.parameters for command in commands), program.accelerator)
+            issued = synchronised(
+                (command.parameters for command in commands), ACCELERATORS[program.parameters.accelerator]
+            )
             for command, (waits, parameters) in zip(commands, issued, strict=True):
                 program.regions[0].block.insert_ops_before([ethosu.command_op(wait) for wait in waits], command)
                 command.parameters = parameters

@@ -18,10 +18,10 @@ from xdsl_npu.dialects.ethosu.memory import programs_of
 from xdsl_npu.driver.probe.kinds import KINDS
 from xdsl_npu.driver.probe.programs import probes_for
 from xdsl_npu.frontends.programs import read_raw
-from xdsl_npu.hardware.accelerators import ACCELERATORS
 from xdsl_npu.hardware.operations import Element, Function, Rounding
 from xdsl_npu.hardware.payload import pack_payload, unpack_payload
 from xdsl_npu.hardware.systems import load_system
+from xdsl_npu.hardware.u55.accelerators import ACCELERATORS
 from xdsl_npu.hardware.u55.commands import DmaWait, Kernel
 from xdsl_npu.hardware.u55.stream_reader import read_stream
 from xdsl_npu.hardware.u55.stream_writer import write_stream

@@ -82,5 +82,5 @@ def test_defaults():
 
 
 def test_unknown_accelerator():
-    with pytest.raises(NpuError, match="'ethos-u85-256' is not supported"):
-        load_system("ethos-u85-256")
+    with pytest.raises(NpuError, match="'ethos-u85-64' is not supported"):
+        load_system("ethos-u85-64")

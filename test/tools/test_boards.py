@@ -104,7 +104,7 @@ def test_the_list_needs_no_model(tool, capsys):
     [
         (["--board", "Corstone300"], "there is no board 'Corstone300'; did you mean corstone-300?"),
         (["--board", "toaster"], "choose from corstone-300, "),
-        (["--accelerator-config", "ethos-u85-256"], "'ethos-u85-256' is not supported: the Ethos-U85"),
+        (["--accelerator-config", "ethos-u85-64"], "'ethos-u85-64' is not supported; choose from ethos-u55-32, "),
     ],
 )
 def test_an_unknown_target_is_named(flags, message, capsys):

@@ -142,12 +142,6 @@ def test_a_fault_is_one_line(compile_with, old, new, error):
     assert not Path("x.tflite").exists()
 
 
-def test_an_ethos_u85_system_is_not_supported(compile_with):
-    status, _, err = compile_with("Arm/vela.ini", names=("--system-config", "Ethos_U85_SYS_DRAM_Mid"))
-    assert status == 1
-    assert "the Ethos-U85 is not supported" in err
-
-
 FIRMWARE_LINES = {
     "evaluation kit, U55": "{model} --accelerator-config=ethos-u55-128 --optimise Performance --config {absolute} "
     "--memory-mode=Shared --system-config=Device --output-dir=built --arena-cache-size=2097152",

@@ -5,9 +5,9 @@ ethosu.dma_wait <>
 
 // -----
 
-// CHECK: KnownAccelerator: it is 'ethos-u85-256'
+// CHECK: KnownAccelerator: it is 'ethos-u85-64'
 func.func @main(%m: tensor<1024xui8>) {
-  ethosu.program(%m, %m, %m) <accelerator = "ethos-u85-256"> {
+  ethosu.program(%m, %m, %m) <accelerator = "ethos-u85-64"> {
   ^bb0:
   } : (tensor<1024xui8>, tensor<1024xui8>, tensor<1024xui8>) -> ()
   func.return

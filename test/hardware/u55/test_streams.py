@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xdsl_npu.hardware.accelerators import ACCELERATORS
 from xdsl_npu.hardware.errors import NpuError
 from xdsl_npu.hardware.feature_maps import FeatureMap, Layout, Span, Tiles
 from xdsl_npu.hardware.geometry import POINT, Upscale, Window
 from xdsl_npu.hardware.operations import ELEMENTS, Curve, Element, Function, OperandScales, Rounding, Scale
 from xdsl_npu.hardware.payload import pack_payload, unpack_payload
 from xdsl_npu.hardware.u55 import commands as hw
+from xdsl_npu.hardware.u55.accelerators import ACCELERATORS
 from xdsl_npu.hardware.u55.stream_reader import read_stream
 from xdsl_npu.hardware.u55.stream_writer import StreamWriter, write_stream
 

@@ -15,8 +15,8 @@ from xdsl_npu.dialects.ethosu.memory import programs_of
 from xdsl_npu.dialects.tensors import dtype_of, shape_of
 from xdsl_npu.driver.sampling import random_inputs
 from xdsl_npu.frontends.programs import RawTensor, read_npz, read_raw
-from xdsl_npu.hardware.accelerators import ACCELERATORS
 from xdsl_npu.hardware.errors import NpuError
+from xdsl_npu.hardware.u55.accelerators import ACCELERATORS
 from xdsl_npu.interpreters.runner import Runner
 
 VECTORS = [

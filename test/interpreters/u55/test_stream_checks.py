@@ -7,12 +7,12 @@ import pytest
 
 from xdsl_npu.dialects.constraints import ConstraintError
 from xdsl_npu.frontends.programs import RawTensor, read_raw
-from xdsl_npu.hardware.accelerators import ACCELERATORS
 from xdsl_npu.hardware.errors import NpuError
 from xdsl_npu.hardware.feature_maps import FeatureMap, Span, Tiles
 from xdsl_npu.hardware.operations import Element, Function, Rounding, Scale
 from xdsl_npu.hardware.u55 import registers as reg
 from xdsl_npu.hardware.u55 import shram
+from xdsl_npu.hardware.u55.accelerators import ACCELERATORS
 from xdsl_npu.hardware.u55.commands import Activation, Dma, DmaWait, Kernel, KernelWait, Shram
 from xdsl_npu.hardware.u55.stream_writer import write_stream
 from xdsl_npu.hardware.u55.weights import WeightOrder, encode_records, encode_weights

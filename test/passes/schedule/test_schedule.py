@@ -5,7 +5,7 @@ import pytest
 from support.compiling import assert_exact, compiled_module, target
 from support.models import RELU, ModelBuilder, chain, small_network
 from xdsl_npu.dialects.ethosu.memory import MemoryNeeds, programs_of
-from xdsl_npu.hardware.accelerators import ACCELERATORS
+from xdsl_npu.hardware.u55.accelerators import ACCELERATORS
 from xdsl_npu.hardware.u55.commands import Dma, Kernel
 from xdsl_npu.interpreters.u55.timing import time_program
 
