@@ -24,7 +24,7 @@ def tradeoff(module: ModuleOp, target: Target) -> list[Point]:
     for low, high in ((0, threshold), (threshold, MAX_TENSOR_BYTES))[not threshold :]:
         variant = module.clone()
         set_target(variant, target._replace(sram_limit=low))
-        run_passes(variant, [*names[turn:end], "npu-to-tile"])
+        run_passes(variant, [*names[turn:end], "npu-to-tile", "tile-chain"])
         tried = [point for point in schedule_points(variant) if point.limit < high]
         points += [point._replace(limit=max(point.limit, low)) for point in tried]
     curve: list[Point] = []

@@ -4,17 +4,18 @@
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from .boxes import Box
 from .buses import Bus
 from .computations import Addresses, Choice, Computation, Configuration, Encoded, Job
 from .feature_maps import Span
-from .geometry import Interval
+from .geometry import BRICK, Interval
 from .systems import System
 
-Command = Hashable
+Command = tuple[object, ...]
 """A kernel or a transfer with every field decided. Only the chip's own code looks inside."""
 
 
@@ -22,9 +23,9 @@ class KernelModel(ABC):
     """One computation, as a chip does it."""
 
     memory_inputs: tuple[int, ...]
-    """The inputs that it reads from memory, in the chip's order. Any other is in the command itself."""
-    works_in_place: bool
-    """Whether its output may replace an input, element for element."""
+    """Which of the computation's `operands` it reads from memory, in the chip's order. Others are in the command."""
+    replaceable_inputs: tuple[int, ...]
+    """Those that its output may replace, element for element."""
     stream_layout: Hashable
     """Kernels that have the same can read one copy of their weights, given one configuration."""
 
@@ -43,6 +44,10 @@ class KernelModel(ABC):
     @abstractmethod
     def fault_in(self, box: Box, configuration: Configuration) -> str | None:
         """Why the chip cannot be given this box and configuration, if it cannot."""
+
+    def channel_granule(self, configuration: Configuration | None = None) -> int:
+        """A slice of channels wastes nothing if it is a multiple of so many."""
+        return BRICK
 
     @abstractmethod
     def channel_bytes(self, configuration: Configuration | None = None) -> float:
@@ -65,7 +70,8 @@ class KernelModel(ABC):
         """What must be in the table memory."""
 
     @abstractmethod
-    def command(self, box: Box, configuration: Configuration, addresses: Addresses) -> Command: ...
+    def commands(self, box: Box, configuration: Configuration, addresses: Addresses) -> Sequence[Command]:
+        """One for each op of the chain."""
 
 
 class TableMemory(NamedTuple):
@@ -84,21 +90,34 @@ class Architecture(ABC):
     """The words of a typical command."""
     slice_words: int
     """Those of another slice of the same kernel, with its transfer."""
+    has_chains = False
 
     def __init__(self, system: System) -> None:
         self.system = system
+        self.kernel_for = cache(self._new_kernel)
 
     @abstractmethod
-    def kernel_for(self, computation: Computation) -> KernelModel: ...
+    def _new_kernel(self, computation: Computation) -> KernelModel: ...
 
     @abstractmethod
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         """A copy to a region, or with None to the table memory."""
 
-    @abstractmethod
-    def stream_words(self, commands: Sequence[Command]) -> int:
-        """The length of a program, with its waits."""
+    def can_chain(self, computation: Computation, follower: Computation) -> bool:
+        """Whether a further op can take a computation's result without memory."""
+        return False
 
     @abstractmethod
-    def cycles(self, commands: Sequence[Command]) -> int:
-        """The estimated time of a program, with its waits."""
+    def synchronised(self, commands: Sequence[Command]) -> Iterator[tuple[Sequence[Command], Command]]:
+        """Each command with its dependency on the one before, after the waits that it needs."""
+
+    @abstractmethod
+    def words(self, stream: Sequence[Command]) -> list[int]:
+        """How much of the stream each command takes."""
+
+    @abstractmethod
+    def stream_cycles(self, stream: Sequence[Command]) -> int:
+        """The estimated time of commands that have their waits."""
+
+    def stream_of(self, commands: Sequence[Command]) -> list[Command]:
+        return [each for waits, command in self.synchronised(commands) for each in (*waits, command)]

@@ -2,10 +2,14 @@
 
 from .architecture import Architecture
 from .systems import System
-from .u55.architecture import U55Architecture
-
-_FAMILIES = {"u55": U55Architecture}
 
 
 def architecture_for(system: System) -> Architecture:
-    return _FAMILIES[system.accelerator.family](system)
+    """Only the family that is asked for is imported."""
+    if system.accelerator.family == "u85":
+        from .u85.architecture import U85Architecture
+
+        return U85Architecture(system)
+    from .u55.architecture import U55Architecture
+
+    return U55Architecture(system)

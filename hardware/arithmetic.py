@@ -73,7 +73,7 @@ def look_up(values: Array, table: Array, index_type: Element) -> Array:
 
 
 @cache
-def _sigmoid_points() -> Array:
+def sigmoid_points() -> Array:
     def exact(position: float) -> float:
         return 65536 / (1 + math.exp(-position / 24))
 
@@ -85,7 +85,7 @@ def _sigmoid_points() -> Array:
 
 def apply_curve(values: Array, curve: Curve) -> Array:
     """The built-in functions: the input unit is 1/0x3000 and the output is Q0.15."""
-    points = _sigmoid_points()
+    points = sigmoid_points()
     bits = 8 if curve is Curve.TANH else 9
     index, fraction = np.abs(values) >> bits, np.abs(values) & (1 << bits) - 1
     inside = np.minimum(index, 254)

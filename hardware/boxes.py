@@ -1,5 +1,6 @@
 """Boxes of a feature map, and the maps from a box of an op's result to the boxes of its operands."""
 
+import math
 from typing import NamedTuple
 
 from .geometry import Interval, Shape, Upscale, Window, ceil_div
@@ -66,6 +67,11 @@ class AxisMap(NamedTuple):
         """Whether each position reads the operand's position of the same number, and no other."""
         return self.axis is not None and self == AxisMap(self.axis)
 
+    @property
+    def period(self) -> int:
+        """After so many positions of the result, a whole number of the operand's has gone by."""
+        return self.divisor // math.gcd(self.step, self.divisor)
+
     def interval(self, box: Box, extent: int) -> Interval:
         """What a box of the result reads, out of `extent` positions."""
         if self.axis is None:
@@ -73,7 +79,8 @@ class AxisMap(NamedTuple):
         start, stop = box[self.axis]
         low = (start * self.step + self.first) // self.divisor
         high = ceil_div((stop - 1) * self.step + self.first + self.reach, self.divisor)
-        return max(low, 0), min(high, extent)
+        # A position beyond an edge may stand for the edge.
+        return min(max(low, 0), extent - 1), min(max(high, 1), extent)
 
 
 WHOLE_AXIS = AxisMap(None)

@@ -13,10 +13,21 @@ from .packed import Packed
 class Operand(NamedTuple):
     shape: Shape
     element: Element
+    strides: tuple[int, int, int] | None
+    """In elements, if it were dense. None for a value that one op of a chain passes to the next."""
     zero_point: int = 0
     is_constant: bool = False
     scalar: int | None = None
     """The value of a constant that has one element."""
+
+
+class Resizing(NamedTuple):
+    is_bilinear: bool
+    rows: tuple[int, int, int]
+    """A unit, a step and an offset: output o lies at `(o * step + offset) / unit` in the input."""
+    columns: tuple[int, int, int]
+    divides: bool = False
+    """Whether a bilinear sum is divided by its weights' total, with ties away from zero."""
 
 
 class Computation(NamedTuple):
@@ -28,9 +39,34 @@ class Computation(NamedTuple):
     window: Window = POINT
     stage: Output = PLAIN
     weights: Packed | None = None
+    """A convolution that has none takes them from its second input."""
     divides: bool = False
     """An average pool only sums, unless this is set."""
     operand_scales: OperandScales | None = None
+    resizing: Resizing | None = None
+    """With this, a copy samples its input."""
+    finds_position: bool = False
+    """With this, a maximum gives its column."""
+    followers: tuple["Computation", ...] = ()
+    """The rest of a chain: pointwise ops that each take the result of the one before."""
+
+    @property
+    def chain(self) -> tuple["Computation", ...]:
+        return self, *self.followers
+
+    @property
+    def operands(self) -> list[Operand]:
+        """All inputs of the chain that come from outside it, in order."""
+        return [operand for each in self.chain for operand in each.inputs if operand.strides is not None]
+
+    @property
+    def result(self) -> Operand:
+        return self.followers[-1].output if self.followers else self.output
+
+    def reading_chain_at(self, index: int) -> "Computation":
+        inputs = list(self.inputs)
+        inputs[index] = inputs[index]._replace(strides=None)
+        return self._replace(inputs=tuple(inputs))
 
     @property
     def has_streams(self) -> bool:
@@ -41,10 +77,8 @@ class Computation(NamedTuple):
 class Place(NamedTuple):
     """What the time to reach an operand depends on."""
 
-    port: int
+    region: int
     in_bricks: bool
-    column_bytes: int
-    """The distance between the columns of a dense operand."""
 
 
 class Job(NamedTuple):

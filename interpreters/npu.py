@@ -9,6 +9,7 @@ from ..dialects.constraints import place_of
 from ..dialects.npu import ops as npu
 from ..dialects.npu.compound import ArgMaxOp, MatMulOp
 from ..dialects.npu.indexing import GatherOp, ScatterOp, index_fault
+from ..dialects.npu.kernels import DotOp, RowArgMaxOp
 from ..dialects.npu.resize import ResizeMode, ResizeOp
 from ..dialects.tensors import dtype_of, element_of, shape_of, size_of
 from ..hardware import datapath
@@ -51,7 +52,7 @@ def _assemble(op: npu.AssembleOp, parts: Sequence[Array]) -> Array:
     return result
 
 
-def _product(op: MatMulOp, operands: Sequence[Array]) -> Array:
+def _product(op: MatMulOp | DotOp, operands: Sequence[Array]) -> Array:
     first, second = (array.astype(np.int64) - zero for array, zero in zip(operands, op.zero_points, strict=True))
     return op.output.finished(op.output.scaled(first @ second), element_of(op.res))
 
@@ -105,6 +106,10 @@ def evaluate(op: npu.NpuOp[Any], operands: Sequence[Array]) -> Array:
         result = compute(op, operands)
     elif isinstance(op, MatMulOp):
         result = _product(op, operands)
+    elif isinstance(op, DotOp):
+        result = _product(op, [operands[0], operands[1].swapaxes(-1, -2)])
+    elif isinstance(op, RowArgMaxOp):
+        result = operands[0].argmax(-2).astype(dtype_of(op.res))
     elif isinstance(op, ArgMaxOp):
         result = _positions(op, operands[0])
     elif isinstance(op, ResizeOp):

@@ -21,7 +21,7 @@ from . import npu
 
 def _view(memory: Array, access: Access) -> Array:
     size = access.element.size
-    strides = (access.row_stride * size, access.column_stride * size, size)
+    strides = [stride * size for stride in access.strides]
     return np.ndarray(access.shape, access.element.dtype, memory, access.offset * size, strides)
 
 
@@ -47,9 +47,12 @@ class TileMachine:
 
     def _run_kernel(self, kernel: tile.KernelOp) -> None:
         *inputs, (target, output) = kernel.accesses
-        operands = [_view(self._memory(source), access)[None] for source, access in inputs]
+        arrays = (_view(self._memory(source), access)[None] for source, access in inputs)
+        values: dict[SSAValue, Array] = dict(zip(kernel.body.block.args, arrays, strict=True))
+        for op in kernel.computations:
+            values[op.result] = npu.evaluate(op, [values[operand] for operand in op.operands])
         memory = self._memory(target)
-        _view(memory, output)[...] = npu.evaluate(kernel.computation, operands)[0]
+        _view(memory, output)[...] = values[kernel.computations[-1].result][0]
         if target in self._bound and is_variable(variable := self._bound[target]):
             self._store(variable, _as_tensor(memory, variable))
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
@@ -10,7 +10,16 @@ from xdsl.ir import Operation
 from ..dialects.constraints import Constraint
 
 if TYPE_CHECKING:
+    from .legalize.strides import StrideRules
     from .rewriting import Pattern
+
+
+class Tuning(NamedTuple):
+    """The options of `npu-fill-lanes`, which describes them."""
+
+    reshape_shallow: bool
+    swap_axes: bool
+    plain_factors: bool
 
 
 class Chip(ABC):
@@ -32,8 +41,15 @@ class Chip(ABC):
         """What `npu-legalize` does for this chip, between the windows and the shapes that every chip needs cut."""
 
     @abstractmethod
-    def kernel_rules(self) -> Sequence[Constraint[Any]]:
+    def kernel_rules(self, op: Operation) -> Sequence[Constraint[Any]]:
         """What an op for which there is a kernel must meet, once it is legalised."""
+
+    @abstractmethod
+    def stride_rules(self) -> "StrideRules": ...
+
+    @abstractmethod
+    def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:
+        """What `npu-fill-lanes` does for this chip: lists of patterns, one after the other."""
 
     @abstractmethod
     def compiled_for(self, module: ModuleOp) -> str | None:

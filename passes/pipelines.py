@@ -39,17 +39,18 @@ _PASS_CLASSES = {
     "npu-decompose": "decompose.decompose.DecomposePass",
     "npu-optimize": "optimize.optimize.OptimizePass",
     "npu-prune-channels": "optimize.channels.PruneChannelsPass",
-    "npu-fill-lanes": "u55.filling.FillLanesPass",
+    "npu-fill-lanes": "optimize.tuning.FillLanesPass",
     "npu-order": "schedule.order.OrderPass",
     "npu-legalize": "legalize.legalize.LegalizePass",
     "npu-materialize": "legalize.materialize.MaterializePass",
     "npu-schedule": "schedule.schedule.SchedulePass",
     "npu-to-tile": "schedule.npu_to_tile.NpuToTilePass",
+    "tile-chain": "schedule.chains.ChainPass",
     "tile-fuse": "schedule.fuse.FusePass",
     "tile-allocate": "schedule.placing.AllocatePass",
     "tile-prefetch": "schedule.placing.PrefetchPass",
-    "tile-to-ethosu": "u55.tile_to_ethosu.TileToEthosuPass",
-    "ethosu-synchronize": "u55.synchronize.SynchronizePass",
+    "tile-to-ethosu": "ethosu.tile_to_ethosu.TileToEthosuPass",
+    "ethosu-synchronize": "ethosu.synchronize.SynchronizePass",
 }
 
 

@@ -2,7 +2,7 @@
 
 from xdsl.ir import Dialect
 
-from . import compound, indexing, ops, resize
+from . import compound, indexing, kernels, ops, resize
 from .target import TargetAttr
 
 NPU = Dialect(
@@ -20,6 +20,8 @@ NPU = Dialect(
         resize.ResizeOp,
         indexing.GatherOp,
         indexing.ScatterOp,
+        kernels.DotOp,
+        kernels.RowArgMaxOp,
         ops.ViewOp,
         ops.AssembleOp,
         ops.PadOp,

@@ -43,8 +43,8 @@ from .strided import Strided
 RecordT = TypeVar("RecordT", bound=tuple[Any, ...])
 
 
-class ComputeOp(NpuOp[RecordT]):
-    """An op that becomes kernels. Its record has an `output` stage."""
+class TiledOp(NpuOp[RecordT]):
+    """An op that a chip may do as one kernel, a box of its result at a time."""
 
     @property
     def output(self) -> Output:
@@ -66,6 +66,10 @@ class ComputeOp(NpuOp[RecordT]):
         raise NotImplementedError
 
 
+class ComputeOp(TiledOp[RecordT]):
+    """An op that every chip has kernels for. Its record has an `output` stage."""
+
+
 @lru_cache(1024)
 def _pointwise_map(operand: Dims, result: Dims) -> BoxMap:
     """An axis whose extent is not the result's is broadcast or summed."""
@@ -79,6 +83,7 @@ def _window_map(window: Window, channels: AxisMap) -> BoxMap:
 
 
 AnyCompute = ComputeOp[Any]
+AnyTiled = TiledOp[Any]
 
 
 class HasOutputStage(Protocol):

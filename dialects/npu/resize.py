@@ -1,5 +1,6 @@
 """The op that changes the size of an image."""
 
+import math
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,13 +9,15 @@ from xdsl.dialects.builtin import IntegerType, TensorType
 from xdsl.irdl import operand_def, prop_def, result_def
 
 from ...hardware.arithmetic import Array
+from ...hardware.boxes import CHANNELS, COLUMNS, ROWS, AxisMap, BoxMap
+from ...hardware.computations import Resizing
 from ...hardware.output import PLAIN, Output
 from ..constraints import constraint, mismatch, outside
 from ..records import RecordAttr
 from ..tensors import element_type_of, format_shape, is_tensor, shape_of
 from .compound import NARROW
 from .definition import CompoundOp, npu_op_definition
-from .ops import activation, is_integer_tensor, scale_range, zero_point_range
+from .ops import TiledOp, activation, is_integer_tensor, scale_range, zero_point_range
 
 I48 = IntegerType(48)
 _IMAGE_RANK = 4
@@ -37,6 +40,10 @@ class Sampling(NamedTuple):
     """The distance from one output to the next. TOSA calls it the scale's denominator."""
     offset: int = 0
     """Where the first output lies."""
+
+    def in_lowest_terms(self) -> "Sampling":
+        divisor = math.gcd(*self)
+        return Sampling(*(number // divisor for number in self))
 
     def positions(self, outputs: int) -> Array:
         return np.arange(outputs) * self.step + self.offset
@@ -106,7 +113,7 @@ def resize_output(op: "ResizeOp") -> str | None:
 
 
 @npu_op_definition
-class ResizeOp(CompoundOp[Resize]):
+class ResizeOp(CompoundOp[Resize], TiledOp[Resize]):
     """An NHWC image, sampled at evenly spaced positions. The result's type says how many there are."""
 
     name = "npu.resize"
@@ -125,5 +132,17 @@ class ResizeOp(CompoundOp[Resize]):
         return (0,)
 
     @property
-    def output(self) -> Output:
-        return self.parameters.output
+    def resizing(self) -> Resizing:
+        mode, rows, columns, _ = self.parameters
+        if mode is not ResizeMode.SUM:
+            rows = rows.in_lowest_terms()
+            columns = columns.in_lowest_terms()
+        return Resizing(mode is not ResizeMode.NEAREST, rows, columns, divides=mode is ResizeMode.AVERAGE)
+
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        def between_neighbours(axis: int, sampling: Sampling) -> AxisMap:
+            unit, step, offset = sampling.in_lowest_terms()
+            return AxisMap(axis, step, offset, reach=unit, divisor=unit)
+
+        rows = between_neighbours(ROWS, self.parameters.rows)
+        return ((AxisMap(ROWS - 1), rows, between_neighbours(COLUMNS, self.parameters.columns), AxisMap(CHANNELS)),)

@@ -50,7 +50,7 @@ def _byte_pieces(holder: SSAValue, lap: tuple[int, int], where: FeatureMap) -> I
     row_stride, column_stride, brick_stride = where.strides
     size = where.element.size
     if where.layout is Layout.NHWC:
-        yield _Piece(holder, lap, where.base, (height, width, depth * size), (row_stride, column_stride, 1))
+        yield _Piece(holder, lap, where.base, (*where.shape, size), (*where.strides, 1))
         return
     bricks, rest = divmod(depth, BRICK)
     if bricks:
@@ -157,7 +157,7 @@ def _step_traffic(step: tile.StepOp, memory: _Memory) -> _Traffic:
     *inputs, (target, output) = step.kernel.accesses
     writes = list(_pieces(target, tile.buffer_of(target), output, box))
     traffic = _Traffic([], writes, [])
-    for (source, access), box_map in zip(inputs, step.kernel.computation.operand_maps(), strict=True):
+    for (source, access), box_map in zip(inputs, step.kernel.operand_maps(), strict=True):
         if isinstance(source.owner, tile.BufferOp):
             reads = list(_pieces(source, source.owner.parameters, access, operand_box(box_map, box, access.shape)))
             is_pointwise = all(axis.is_pointwise for axis in box_map)

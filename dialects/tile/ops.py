@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeVar, cast
 
 from xdsl.dialects.builtin import TensorType
-from xdsl.ir import Block, Operation, ParametrizedAttribute, Region, SSAValue, TypeAttribute
+from xdsl.ir import Block, BlockArgument, Operation, ParametrizedAttribute, Region, SSAValue, TypeAttribute
 from xdsl.irdl import (
     IRDLOperation,
     irdl_attr_definition,
@@ -18,7 +19,7 @@ from xdsl.irdl import (
 )
 from xdsl.traits import IsTerminator, MemoryReadEffect, MemoryWriteEffect, Pure
 
-from ...hardware.boxes import Box, operand_box
+from ...hardware.boxes import Box, BoxMap, operand_box
 from ...hardware.computations import Configuration, Encoded
 from ...hardware.geometry import BRICK, Shape
 from ..constraints import constraint, mismatch, outside
@@ -26,7 +27,7 @@ from ..definition import record_op_definition
 from ..effects import Allocates, PlacesOperand
 from ..npu import ops as npu
 from ..records import MANY, RecordAttr, RecordOp
-from ..tensors import MAX_TENSOR_BYTES, bytes_of, format_shape, is_tensor, tensor_type
+from ..tensors import MAX_TENSOR_BYTES, bytes_of, format_shape, is_tensor, shape_of, tensor_type
 from .storage import ALIGNMENT, Access, Buffer, Space
 
 RecordT = TypeVar("RecordT", bound=tuple[object, ...])
@@ -185,7 +186,7 @@ class RoomOp(TileOp[tuple[()]]):
 
 class Accesses(NamedTuple):
     inputs: tuple[Access, ...]
-    """For each operand of the `npu` op, where it is in the kernel's operand of that number."""
+    """For each argument of the body, where it is in the kernel's operand of that number."""
     output: Access
     """Where the result goes in the kernel's last operand."""
     like: Configuration | None = None
@@ -196,29 +197,42 @@ class AccessesAttr(RecordAttr[Accesses]):
     name = "tile.accesses"
 
 
-@constraint("A kernel's body is one computing npu op on the block's arguments, and a tile.yield of it.", blocking=True)
+def _follows(op: Operation, before: Operation) -> bool:
+    is_pointwise = isinstance(op, npu.ElementwiseOp | npu.RequantizeOp)
+    passed = before.results[0]
+    return (
+        is_pointwise and passed in op.operands and passed.has_one_use() and shape_of(passed) == shape_of(op.results[0])
+    )
+
+
+@constraint(
+    "A kernel's body is one computing npu op, any pointwise ones that each take all of the result before, "
+    "and a tile.yield of the last. They use the block's arguments once each, in order.",
+    blocking=True,
+)
 def kernel_body(op: "KernelOp") -> str | None:
     if fault := mismatch("a block count of", 1, len(op.body.blocks)):
         return fault
     block = op.body.block
-    inner = block.first_op
-    if not isinstance(inner, npu.ComputeOp) or not isinstance(inner.next_op, YieldOp):
-        return f"it holds {', '.join(each.name for each in block.ops) or 'nothing'}"
-    if tuple(inner.operands) != block.args or tuple(inner.next_op.operands) != inner.results:
-        return "other values are used"
-    return None
+    inner = list(block.ops)
+    is_chain = len(inner) > 1 and isinstance(inner[0], npu.TiledOp) and isinstance(inner[-1], YieldOp)
+    if not is_chain or not all(map(_follows, inner[1:-1], inner)):
+        return f"it holds {', '.join(each.name for each in inner) or 'nothing'}"
+    passed = {each.results[0] for each in inner[:-2]}
+    used = tuple(value for each in inner[:-1] for value in each.operands if value not in passed)
+    return None if used == block.args and tuple(inner[-1].operands) == inner[-2].results else "other values are used"
 
 
 @constraint("A kernel reads buffers or constants and writes a buffer, each with an access of its type.", blocking=True)
 def kernel_operands(op: "KernelOp") -> str | None:
-    inner = op.computation
+    arguments = op.body.block.args
     counts = (len(op.sources), len(op.parameters.inputs))
-    if fault := mismatch("input and access counts of", (len(inner.operands),) * 2, counts):
+    if fault := mismatch("input and access counts of", (len(arguments),) * 2, counts):
         return fault
     for source in op.sources:
         if fault := _maker_fault("an input", source, BufferOp, npu.ConstantOp):
             return fault
-    for value, (_, access) in zip((*inner.operands, inner.result), op.accesses, strict=True):
+    for value, (_, access) in zip((*arguments, op.computations[-1].result), op.accesses, strict=True):
         if fault := mismatch("the type", tensor_type((1, *access.shape), access.element), value.type):
             return fault
     return _maker_fault("an output", op.target, BufferOp)
@@ -228,8 +242,7 @@ def kernel_operands(op: "KernelOp") -> str | None:
 def access_bounds(op: "KernelOp") -> str | None:
     for value, access in op.accesses:
         buffer = buffer_of(value)
-        height, width, depth = access.shape
-        reaches = ((height - 1) * access.row_stride, (width - 1) * access.column_stride, depth - 1)
+        reaches = [(extent - 1) * stride for extent, stride in zip(access.shape, access.strides, strict=True)]
         lowest = access.offset + sum(reach for reach in reaches if reach < 0)
         highest = access.offset + sum(reach for reach in reaches if reach > 0)
         count = math.prod(buffer.shape) * buffer.element_bytes // access.element.size
@@ -257,7 +270,7 @@ def access_form(op: "KernelOp") -> str | None:
 
 @record_op_definition
 class KernelOp(TileOp[Accesses]):
-    """An `npu` op with its operands in buffers. It computes nothing itself: its steps do."""
+    """An `npu` op, or a chain of them, with its operands in buffers. It computes nothing itself: its steps do."""
 
     name = "tile.kernel"
     sources = var_operand_def()
@@ -269,21 +282,51 @@ class KernelOp(TileOp[Accesses]):
     CONSTRAINTS = (kernel_body, kernel_operands, access_bounds, access_form)
 
     @staticmethod
-    def around(computation: npu.AnyCompute, accesses: Accesses, operands: Sequence[SSAValue]) -> "KernelOp":
-        """A kernel that holds a copy of an op."""
-        block = Block(arg_types=computation.operand_types)
-        inner = type(computation).create(
-            operands=block.args, result_types=computation.result_types, properties=dict(computation.properties)
-        )
-        block.add_ops([inner, YieldOp.build(None, inner.results)])
+    def around(
+        chain: Sequence[npu.AnyTiled], accesses: Accesses, operands: Sequence[SSAValue], passed: Sequence[int] = ()
+    ) -> "KernelOp":
+        """A kernel that holds copies of some ops. `passed` has each later one's operand from the one before."""
+        block = Block()
+        results: list[SSAValue] = []
+        for op, index in zip(chain, (None, *passed), strict=True):
+            values = [
+                results[0] if number == index else block.insert_arg(type, len(block.args))
+                for number, type in enumerate(op.operand_types)
+            ]
+            copy = op.create(operands=values, result_types=op.result_types, properties=dict(op.properties))
+            copy.location = op.location
+            block.add_op(copy)
+            results = list(copy.results)
+        block.add_op(YieldOp.build(None, results))
         kernel = KernelOp.build(accesses, operands, [WORK])
         kernel.add_region(Region(block))
-        inner.location = kernel.location = computation.location
+        kernel.location = chain[0].location
         return kernel
 
+    def followed_by(self, other: "KernelOp", index: int) -> "KernelOp":
+        """A chain of the two, where the other has one op, whose operand `index` is this one's result."""
+        chain = self.computations
+        passed = [list(op.operands).index(before.result) for before, op in pairwise(chain)]
+        *inputs, (target, output) = other.accesses
+        del inputs[index]
+        sources, accesses = zip(*self.accesses[:-1], *inputs, strict=True)
+        return self.around(
+            [*chain, other.computation], Accesses(accesses, output), [*sources, target], [*passed, index]
+        )
+
     @property
-    def computation(self) -> npu.AnyCompute:
-        return cast(npu.AnyCompute, self.regions[0].block.first_op)
+    def computations(self) -> list[npu.AnyTiled]:
+        return cast("list[npu.AnyTiled]", list(self.regions[0].block.ops)[:-1])
+
+    @property
+    def computation(self) -> npu.AnyTiled:
+        """The first op."""
+        return cast(npu.AnyTiled, self.regions[0].block.first_op)
+
+    def operand_maps(self) -> tuple[BoxMap, ...]:
+        """For each input, which box of it a box of the result needs."""
+        maps = (pair for op in self.computations for pair in zip(op.operands, op.operand_maps(), strict=True))
+        return tuple(box_map for value, box_map in maps if isinstance(value, BlockArgument))
 
     @property
     def accesses(self) -> list[tuple[SSAValue, Access]]:
@@ -408,7 +451,7 @@ def _box_fault(buffer: Buffer, access: Access, box: Box, is_written: bool) -> st
 def operand_boxes(op: "StepOp") -> str | None:
     box = op.parameters.box
     *inputs, (target, output) = op.kernel.accesses
-    for (source, access), box_map in zip(inputs, op.kernel.computation.operand_maps(), strict=True):
+    for (source, access), box_map in zip(inputs, op.kernel.operand_maps(), strict=True):
         if fault := _box_fault(buffer_of(source), access, operand_box(box_map, box, access.shape), is_written=False):
             return fault
     return _box_fault(buffer_of(target), output, box, is_written=True)

@@ -97,25 +97,34 @@ class Access(NamedTuple):
     """The elements between one column and the next."""
     offset: int = 0
     """The number of its first element."""
+    channel_stride: int = 1
+    """The elements between one channel and the next."""
+
+    @property
+    def strides(self) -> tuple[int, int, int]:
+        return self.row_stride, self.column_stride, self.channel_stride
 
     def origin(self, box: Box) -> int:
         """The number of a box's first element."""
-        return self.offset + box.rows[0] * self.row_stride + box.columns[0] * self.column_stride + box.channels[0]
+        (row, _), (column, _), (channel, _) = box
+        return self.offset + row * self.row_stride + column * self.column_stride + channel * self.channel_stride
 
     def keeps_to_rows(self, shape: Shape, element_bytes: int) -> bool:
         """Whether each of its rows lies within one row of the tensor, and the next within the next."""
         height, width, depth = self.shape
         row_elements = shape[1] * shape[2]
         start = self.offset % row_elements
-        reach = (width - 1) * self.column_stride
-        is_inside = start + min(reach, 0) >= 0 and start + max(reach, 0) + depth <= row_elements
+        reaches = ((width - 1) * self.column_stride, (depth - 1) * self.channel_stride)
+        lowest = start + sum(min(reach, 0) for reach in reaches)
+        highest = start + sum(max(reach, 0) for reach in reaches)
+        is_inside = lowest >= 0 and highest < row_elements
         return self.element.size == element_bytes and is_inside and (height == 1 or self.row_stride == row_elements)
 
     def keeps_to_bricks(self, shape: Shape, element_bytes: int) -> bool:
         """Whether it is a plain box of the tensor that starts on a brick."""
         _, width, depth = self.shape
         start = self.offset % shape[2]
-        has_pixels = width == 1 or self.column_stride == shape[2]
+        has_pixels = self.channel_stride == 1 and (width == 1 or self.column_stride == shape[2])
         is_inside = start % BRICK == 0 and start + depth <= shape[2]
         return has_pixels and is_inside and self.keeps_to_rows(shape, element_bytes)
 
@@ -130,7 +139,11 @@ def feature_map(buffer: Buffer, base: int, access: Access, box: Box, zero_point:
     region = REGIONS[buffer.space]
     element = access.element
     origin = access.origin(box)
-    strides = (access.row_stride * element.size, access.column_stride * element.size, element.size)
+    strides = (
+        access.row_stride * element.size,
+        access.column_stride * element.size,
+        access.channel_stride * element.size,
+    )
     if buffer.holds is None and not buffer.in_bricks:
         return FeatureMap(region, base + origin * element.size, box.shape, element, strides, Layout.NHWC, zero_point)
 

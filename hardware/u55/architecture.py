@@ -1,6 +1,6 @@
 """The Ethos-U55 and U65, as the scheduler sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from ..architecture import Architecture, Command, KernelModel, TableMemory
@@ -27,33 +27,23 @@ class U55Architecture(Architecture):
         self._accelerator = ACCELERATORS[system.accelerator_name]
         self._search = BlockSearch(system)
         self._encoder = WeightEncoder(self._accelerator)
-        self._kernels: dict[Computation, KernelModel] = {}
         self.buses = buses_of(system)
         slots = TABLE_BYTES // TABLE_SLOT_BYTES
         self.table_memory = TableMemory(slots, TABLE_SLOT_BYTES, self._accelerator.shares_table_banks)
 
-    def kernel_for(self, computation: Computation) -> KernelModel:
-        kernel = self._kernels.get(computation)
-        if kernel is None:
-            kernel = U55Kernel(computation, self.system, self._search, self._encoder)
-            self._kernels[computation] = kernel
-        return kernel
+    def _new_kernel(self, computation: Computation) -> KernelModel:
+        return U55Kernel(computation, self.system, self._search, self._encoder)
 
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         base = self._accelerator.table_base if region is None else 0
         return u55.Dma(source, base + offset, region)
 
-    def _stream(self, commands: Sequence[Command]) -> tuple[list[u55.Command], list[int]]:
-        """The commands with their waits, and the words that each takes."""
-        issued = synchronised(cast("Sequence[u55.Command]", commands), self._accelerator)
-        stream: list[u55.Command] = [each for waits, command in issued for each in (*waits, command)]
+    def synchronised(self, commands: Sequence[Command]) -> Iterator[tuple[Sequence[Command], Command]]:
+        return synchronised(cast("Sequence[u55.Command]", commands), self._accelerator)
+
+    def words(self, stream: Sequence[Command]) -> list[int]:
         writer = StreamWriter()
-        return stream, [len(writer.words(command)) for command in stream]
+        return [len(writer.words(command)) for command in cast("Sequence[u55.Command]", stream)]
 
-    def stream_words(self, commands: Sequence[Command]) -> int:
-        _, words = self._stream(commands)
-        return sum(words)
-
-    def cycles(self, commands: Sequence[Command]) -> int:
-        stream, words = self._stream(commands)
-        return time_commands(stream, words, self.system).cycles
+    def stream_cycles(self, stream: Sequence[Command]) -> int:
+        return time_commands(cast("Sequence[u55.Command]", stream), self.words(stream), self.system).cycles

@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 
 from ..arithmetic import Array
+from ..blocks import balanced_extents
 from ..computations import Choice, Computation, Configuration
-from ..geometry import BRICK, Shape, ceil_div, round_up
+from ..geometry import BRICK, Shape, round_up
 from ..operations import Function
 from ..systems import System
 from . import shram
@@ -21,9 +22,6 @@ _BUS_WEIGHT = 0.02
 """Among blocks of nearly equal time, less traffic is better: transfers share the ports."""
 _FLASH_WEIGHT = 0.15
 """Flash time that a kernel takes is lost to the prefetch of later weights."""
-_SMALL_EXTENTS = (1, 2, 4, 6, 8, 12, 16)
-_MORE_BLOCKS = 4
-"""An axis is tried in up to about this many times the fewest blocks that cover it."""
 
 
 def is_part_kernel(configuration: Configuration | None) -> bool:
@@ -43,22 +41,13 @@ def traversals(computation: Computation) -> tuple[bool, ...]:
     return (True,) if depth_first > _TRAVERSAL_SLACK * part_kernel else (False, True)
 
 
-def _extents(extent: int, step: int, limit: int) -> list[int]:
-    """The smallest block extent for each number of blocks."""
-    fewest = ceil_div(extent, limit)
-    most = min(extent, _MORE_BLOCKS * (fewest + 1))
-    balanced = {round_up(ceil_div(extent, count), step) for count in range(fewest, most + 1)}
-    small = {size for size in _SMALL_EXTENTS if size % step == 0 and size < extent}
-    return sorted(balanced | small)
-
-
 @cache
 def _candidates(accelerator: Accelerator, shape: Shape) -> tuple[Array, Array, Array]:
     height, width, depth = shape
     micro_height, micro_width, micro_depth = accelerator.micro_block
     max_height, max_width, max_depth = shram.MAX_BLOCK
-    heights = _extents(height, micro_height, max_height)
-    widths = _extents(width, micro_width, max_width)
+    heights = balanced_extents(height, micro_height, max_height)
+    widths = balanced_extents(width, micro_width, max_width)
     depths = list(range(BRICK, min(depth, max_depth + 1), BRICK))
     if depth <= max_depth:
         depths.append(round_up(depth, micro_depth * accelerator.cores))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
-from typing import NamedTuple
 
+from ..accesses import Accesses, newest, newest_conflict
 from ..feature_maps import FeatureMap, Layout, Span
 from ..footprints import Footprint
 from ..geometry import BRICK, POINT, Intervals
@@ -31,32 +31,15 @@ def destination_span(dma: Dma) -> Span:
     return Span(SHRAM_REGION if dma.region is None else dma.region, dma.destination, dma.source.length)
 
 
-class Accesses(NamedTuple):
-    reads: list[Footprint]
-    writes: list[Footprint]
-
-    @staticmethod
-    def of(command: Kernel | Dma, accelerator: Accelerator) -> "Accesses":
-        if isinstance(command, Dma):
-            return Accesses([Footprint.of_span(command.source)], [Footprint.of_span(destination_span(command))])
-        read = (*command.weights, *command.scale_records, table_span(command, accelerator))
-        written = (destroyed_tables(command, accelerator),)
-        return Accesses(
-            [*map(Footprint.of_map, command.inputs), *(Footprint.of_span(s) for s in read if s.length)],
-            [Footprint.of_map(command.ofm), *(Footprint.of_span(s) for s in written if s.length)],
-        )
-
-    def conflicts_with(self, other: "Accesses") -> bool:
-        pairs = (*product(self.writes, other.reads + other.writes), *product(self.reads, other.writes))
-        return any(first.overlaps(second) for first, second in pairs)
-
-
-def _newest_conflict(running: list[Accesses], accesses: Accesses) -> int | None:
-    return next((age for age, other in enumerate(reversed(running)) if other.conflicts_with(accesses)), None)
-
-
-def _newest(running: list[Accesses], count: int) -> list[Accesses]:
-    return running[-count:] if count else []
+def accesses_of(command: Kernel | Dma, accelerator: Accelerator) -> Accesses:
+    if isinstance(command, Dma):
+        return Accesses([Footprint.of_span(command.source)], [Footprint.of_span(destination_span(command))])
+    read = (*command.weights, *command.scale_records, table_span(command, accelerator))
+    written = (destroyed_tables(command, accelerator),)
+    return Accesses(
+        [*map(Footprint.of_map, command.inputs), *(Footprint.of_span(span) for span in read if span.length)],
+        [Footprint.of_map(command.ofm), *(Footprint.of_span(span) for span in written if span.length)],
+    )
 
 
 class InFlight:
@@ -70,30 +53,30 @@ class InFlight:
     def issue(self, command: Command) -> list[DmaWait | KernelWait]:
         """Record a command, and return the waits that it needs before it and did not get."""
         if isinstance(command, DmaWait):
-            self._transfers = _newest(self._transfers, command.transfers)
+            self._transfers = newest(self._transfers, command.transfers)
             return []
         if isinstance(command, KernelWait):
-            self._kernels = _newest(self._kernels, command.kernels)
+            self._kernels = newest(self._kernels, command.kernels)
             return []
-        accesses = Accesses.of(command, self._accelerator)
+        accesses = accesses_of(command, self._accelerator)
         waits = [wait for wait in (self._kernel_wait(command, accesses), self._dma_wait(command, accesses)) if wait]
         for wait in waits:
             self.issue(wait)
         if isinstance(command, Dma):
             self._transfers.append(accesses)
         else:
-            self._kernels = _newest([*self._kernels, accesses], OUTSTANDING_KERNELS)
+            self._kernels = newest([*self._kernels, accesses], OUTSTANDING_KERNELS)
         return waits
 
     def _kernel_wait(self, command: Kernel | Dma, accesses: Accesses) -> KernelWait | None:
         if isinstance(command, Kernel):
             # BLOCKDEP covers a kernel's feature maps, but not its weights and scale records.
             accesses = Accesses([Footprint.of_span(span) for span in command.weights + command.scale_records], [])
-        age = _newest_conflict(self._kernels, accesses)
+        age = newest_conflict(self._kernels, accesses)
         return None if age is None else KernelWait(age)
 
     def _dma_wait(self, command: Kernel | Dma, accesses: Accesses) -> DmaWait | None:
-        age = _newest_conflict(self._transfers, accesses)
+        age = newest_conflict(self._transfers, accesses)
         if age is not None:
             return DmaWait(age)
         # Nothing shows that starting a transfer ends the one whose place it takes in the queue.

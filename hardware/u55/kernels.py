@@ -6,7 +6,7 @@ from ..architecture import KernelModel
 from ..arithmetic import average_scale
 from ..boxes import CHANNELS, ROWS, Box, window_within
 from ..computations import Addresses, Choice, Computation, Configuration, Encoded, Job, Operand, Place
-from ..geometry import BRICK, POINT, Interval, Upscale, Window, round_up
+from ..geometry import BRICK, POINT, Interval, Shape, Upscale, Window, round_up
 from ..operations import UNSCALED, Element, Function, Rounding, Scale
 from ..output import table_index_type
 from ..systems import System
@@ -34,11 +34,6 @@ def _coarse(size: int) -> int:
     return round_up(size, 1 << max(size.bit_length() - 2, 0))
 
 
-def _storage(operand: Operand, place: Place, height: int, depth: int) -> StoredMap:
-    shape = (min(height, operand.shape[0]), operand.shape[1], depth)
-    return StoredMap(place.port, shape, operand.element.size, place.in_bricks, place.column_bytes)
-
-
 class U55Kernel(KernelModel):
     def __init__(self, computation: Computation, system: System, search: BlockSearch, encoder: WeightEncoder) -> None:
         self._computation = computation
@@ -54,7 +49,7 @@ class U55Kernel(KernelModel):
         self._source = computation.inputs[self.memory_inputs[0]]
         function = computation.function
         is_copy = function is Function.AVERAGE_POOL and computation.window == POINT
-        self.works_in_place = function.is_elementwise or is_copy
+        self.replaceable_inputs = self.memory_inputs if function.is_elementwise or is_copy else ()
         self.stream_layout = (
             computation.weights,
             function,
@@ -91,17 +86,21 @@ class U55Kernel(KernelModel):
             has_table=computation.stage.table is not None,
         )
 
+    def _storage(self, operand: Operand, place: Place, shape: Shape) -> StoredMap:
+        size = operand.element.size
+        _, column_stride, _ = operand.strides or (0, 0, 0)
+        return StoredMap(self._system.port_of(place.region), shape, size, place.in_bricks, abs(column_stride) * size)
+
     def _workload(self, job: Job, part_kernel: bool) -> Workload:
         computation = self._computation
-        height, width, depth = job.box.shape
+        height, _, depth = job.box.shape
         inputs: list[StoredMap] = []
         for index, place in zip(self.memory_inputs, job.inputs, strict=True):
             source = computation.inputs[index]
             channels = source.shape[2] if computation.function.mixes_channels else min(depth, source.shape[2])
-            inputs.append(_storage(source, place, height, channels))
+            inputs.append(self._storage(source, place, (min(height, source.shape[0]), source.shape[1], channels)))
         element_bytes = computation.output.element.size
-        place = job.output
-        output = StoredMap(place.port, (height, width, depth), element_bytes, place.in_bricks, place.column_bytes)
+        output = self._storage(computation.output, job.output, job.box.shape)
 
         needs = self._needs(job.box, part_kernel)
         scales = self._arrangement.operand_scales
@@ -125,6 +124,12 @@ class U55Kernel(KernelModel):
         return self._choices[key]
 
     def fault_in(self, box: Box, configuration: Configuration) -> str | None:
+        computation = self._computation
+        is_product = computation.function.has_weights and computation.weights is None
+        if computation.followers or computation.resizing or computation.finds_position or is_product:
+            return "it has no chains, resizes, searches or products"
+        if any(operand.strides and operand.strides[2] != 1 for operand in (*computation.inputs, computation.output)):
+            return "its channels must be adjacent"
         for mode in configuration.modes:
             if mode != PART_KERNEL:
                 return f"the only mode is '{PART_KERNEL}', got '{mode}'"
@@ -198,10 +203,10 @@ class U55Kernel(KernelModel):
         clip = table_index_type(element) if element.bits == 32 else None
         return Activation(*stage.bounds(element), stage.curve, slot, clip)
 
-    def command(self, box: Box, configuration: Configuration, addresses: Addresses) -> Kernel:
+    def commands(self, box: Box, configuration: Configuration, addresses: Addresses) -> tuple[Kernel]:
         computation = self._computation
         needs = self._needs(box, is_part_kernel(configuration))
-        return Kernel(
+        kernel = Kernel(
             function=computation.function,
             ifm=addresses.inputs[0],
             ofm=addresses.output,
@@ -220,3 +225,4 @@ class U55Kernel(KernelModel):
             rounding=Rounding.NATURAL if computation.divides else computation.stage.rounding,
             accumulator_bits=needs.accumulator_bits,
         )
+        return (kernel,)

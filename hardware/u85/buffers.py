@@ -82,14 +82,14 @@ def slice_depth(accelerator: Accelerator, micro_depth: int, weight_format: Weigh
 
 def _input_units(accelerator: Accelerator, micro: Shape) -> tuple[tuple[int, int, int], ...]:
     """The height, width and bytes in which the input buffer is given out: to pixels of up to 16 bytes, 32, or more."""
-    square = _WIDE_MICRO_BLOCK if micro[:2] == _WIDE_MICRO_BLOCK else (2, 2)
+    height, width = _WIDE_MICRO_BLOCK if micro[:2] == _WIDE_MICRO_BLOCK else (2, 2)
     if accelerator.macs == 128:
         return (1, 2, 16), (1, 1, 32), (1, 1, 32)
     if accelerator.macs <= 512:
-        return (*square, 16), (1, 2, 32), (1, 1, 64)
+        return (height, width, 16), (1, 2, 32), (1, 1, 64)
     if accelerator.macs == 1024:
-        return (2, 4, 16), (*square, 32), (1, 2, 64)
-    return (4, 4, 16), (2, 4, 32), (*square, 64)
+        return (2, 4, 16), (height, width, 32), (1, 2, 64)
+    return (4, 4, 16), (2, 4, 32), (height, width, 64)
 
 
 def _rounded(values: Array, multiple: Array) -> Array:

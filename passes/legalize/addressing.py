@@ -60,13 +60,3 @@ def locate(value: SSAValue) -> Location | None:
     for op in chain:
         strided = strided and step(op, strided)
     return strided and Location(root, strided)
-
-
-def is_writable(strided: Strided) -> bool:
-    """A kernel's channels are adjacent. Its rows and columns may have any strides."""
-    return strided.shape[-1] == 1 or strided.strides[-1] == 1
-
-
-def is_readable(strided: Strided) -> bool:
-    """Negative strides are proven only for writing."""
-    return is_writable(strided) and all(stride >= 0 for extent, stride in strided.axes if extent > 1)

@@ -4,11 +4,8 @@ Afterwards each operand of a kernel has a location that the hardware can read, e
 that writes straight to its place, and each tensor that the CPU sees is a whole, dense buffer.
 """
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
-from typing import cast
+from typing import NamedTuple, cast
 
 from xdsl.builder import Builder
 from xdsl.context import Context
@@ -24,83 +21,42 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.quant import StorageCastOp
 from ...dialects.tensors import bytes_of, element_of, element_type_of, optional_element_of, shape_of, tensor_type
-from ...hardware.geometry import MAX_AXIS, OUTPUT_GROUP
-from ...hardware.operations import Element, Function
-from ..growth import GrowthLimit, TooLargeError, expect_kernels
+from ...hardware.operations import Element
+from ..chips import chip_of
+from ..growth import GrowthLimit, TooLargeError
 from ..rewriting import erase_dead_ops
-from .addressing import ALIASES, FOLD, alias_chain, is_npu_work, is_readable, is_writable, locate, step
+from .addressing import ALIASES, alias_chain, is_npu_work, locate, step
+from .copies import copies
 from .state import StateAccesses
+from .strides import StrideRules
 
 Part = tuple[SSAValue, Strided]
-_Axis = tuple[int, int, int]
-"""An extent, with its stride in the source and in the destination."""
 
 
-def _merged(axes: list[_Axis]) -> list[_Axis]:
-    merged: list[_Axis] = []
-    for extent, source, target in axes:
-        if merged and merged[-1][1:] == (extent * source, extent * target):
-            merged[-1] = (merged[-1][0] * extent, source, target)
-        else:
-            merged.append((extent, source, target))
-    return merged
+def _is_kernel(op: object) -> bool:
+    return isinstance(op, npu.TiledOp)
 
 
-def _copies(source: Strided, target: Strided) -> Iterator[tuple[Strided, Strided]]:
-    """Cut a copy into as few kernels as possible, each of three axes that the hardware can read and write."""
-    for axis, stride in enumerate(source.strides):
-        if stride < 0:
-            source = source.flipped(axis)
-            target = target.flipped(axis)
-    axes = [axis for axis in zip(source.shape, source.strides, target.strides, strict=True) if axis[0] > 1]
-    axes.sort(key=lambda axis: -abs(axis[2]))
-    # The tensor's own three axes are kept if they are efficient, since they allow bricks and stripes.
-    if len(axes) > 3 or not axes or axes[-1][1:] != (1, 1) or axes[-1][0] < OUTPUT_GROUP:
-        axes = _merged(axes)
-    return _short_copies(axes, source.offset, target.offset)
+class _Shared(NamedTuple):
+    """By all ops of a function."""
 
-
-def _short_copies(axes: list[_Axis], source_offset: int, target_offset: int) -> Iterator[tuple[Strided, Strided]]:
-    """Fold each axis that is beyond the registers into rows and a rest, as often as it takes."""
-    index = next((index for index, (extent, _, _) in enumerate(axes) if extent > MAX_AXIS), None)
-    if index is None:
-        yield from _kernel_copies(axes, source_offset, target_offset)
-        return
-    extent, source_step, target_step = axes[index]
-    rows, rest = divmod(extent, FOLD)
-    pieces = {0: [(rows, source_step * FOLD, target_step * FOLD), (FOLD, source_step, target_step)]}
-    if rest:
-        pieces[extent - rest] = [(rest, source_step, target_step)]
-    for start, piece in pieces.items():
-        folded = [*axes[:index], *piece, *axes[index + 1 :]]
-        yield from _short_copies(folded, source_offset + start * source_step, target_offset + start * target_step)
-
-
-def _kernel_copies(axes: list[_Axis], source_offset: int, target_offset: int) -> Iterator[tuple[Strided, Strided]]:
-    channels = axes.pop() if axes and axes[-1][1:] == (1, 1) else (1, 1, 1)
-    longest = sorted(sorted(range(len(axes)), key=lambda index: -axes[index][0])[:2])
-    inner = [(1, 0, 0)] * (3 - len(longest)) + [axes[index] for index in longest] + [channels]
-    outer = [axis for index, axis in enumerate(axes) if index not in longest]
-    expect_kernels(math.prod(extent for extent, _, _ in outer))
-    shape, source_strides, target_strides = zip(*inner, strict=True)
-    for position in product(*(range(extent) for extent, _, _ in outer)):
-        source_start, target_start = (
-            sum(at * axis[side] for at, axis in zip(position, outer, strict=True)) for side in (1, 2)
-        )
-        yield (
-            Strided(shape, source_strides, source_offset + source_start),
-            Strided(shape, target_strides, target_offset + target_start),
-        )
+    rules: StrideRules
+    limit: GrowthLimit
+    placed: set[SSAValue]
+    """The results of kernels that have a place in an assembly."""
 
 
 class _Materializer:
     """Fixes the operands of one op, whose producers have been fixed already."""
 
-    def __init__(self, user: Operation, placed: set[SSAValue], limit: GrowthLimit) -> None:
+    def __init__(self, user: Operation, shared: _Shared) -> None:
         self._user = user
-        self._limit = limit
-        self._build = NpuBuilder(Builder(InsertPoint.before(user), operation_insertion_handler=[limit]), user.location)
-        self._placed = placed
+        self._shared = shared
+        self._rules = shared.rules
+        self._build = NpuBuilder(
+            Builder(InsertPoint.before(user), operation_insertion_handler=[shared.limit]), user.location
+        )
+        self._placed = shared.placed
 
     def _located(self, value: SSAValue) -> Part:
         """A dense tensor of the value's type and the value's place in it, copying where strides give out."""
@@ -130,19 +86,25 @@ class _Materializer:
         build = self._build
         base, source = self._located(value)
         parts: list[Part] = []
-        for read, written in _copies(source, target):
+        for read, written in copies(source, target, self._rules):
             piece = build.insert(npu.ViewOp, read, [base], tensor_type(read.shape, element_of(value)))
-            is_wide = element_of(value).bits == 32
-            parts.append((build.elementwise(Function.ADD, piece, 0) if is_wide else build.requantize(piece), written))
+            parts.append((self._rules.copy(build, piece, read), written))
         self._placed.update(part for part, _ in parts)
         return parts
 
     def _can_write(self, value: SSAValue, target: Strided, is_own: bool) -> bool:
         """Whether the kernel that makes a value can put it at `target`, where its other users then read it."""
-        if not isinstance(value.owner, npu.ComputeOp) or value in self._placed or not is_writable(target):
+        if not _is_kernel(value.owner) or value in self._placed or not self._can_place(value, target):
             return False
-        others = [use.operation for use in value.uses if not isinstance(use.operation, npu.ComputeOp)]
-        return (is_own and value.has_one_use()) or (others == [self._user] and is_readable(target))
+        if is_own and value.has_one_use():
+            return True
+        users = [use.operation for use in value.uses]
+        kernels = [user for user in users if user is not self._user and _is_kernel(user)]
+        others = [user for user in users if not _is_kernel(user)]
+        return others == [self._user] and all(self._rules.reads(kernel, target) for kernel in kernels)
+
+    def _can_place(self, part: SSAValue, target: Strided | None) -> bool:
+        return target is not None and isinstance(part.owner, Operation) and self._rules.writes(part.owner, target)
 
     def parts(self, value: SSAValue, target: Strided, is_own: bool = True) -> list[Part]:
         """Kernels that write a value to `target`. `is_own` says that the value has no life outside this use."""
@@ -155,7 +117,7 @@ class _Materializer:
             if isinstance(producer, npu.AssembleOp) and is_own:
                 targets = [target.then(placement) for placement in producer.parameters.placements]
                 alone = all(part.has_one_use() for part in producer.operands)
-                if alone and all(inner is not None and is_writable(inner) for inner in targets):
+                if alone and all(map(self._can_place, producer.operands, targets)):
                     return list(zip(producer.operands, cast("list[Strided]", targets), strict=True))
             undone = (
                 producer.parameters.undone_on(target, shape_of(producer.input))
@@ -178,13 +140,13 @@ class _Materializer:
 
     def readable(self, value: SSAValue) -> SSAValue:
         location = locate(value)
-        return value if location and is_readable(location.strided) else self.dense(value)
+        return value if location and self._rules.reads(self._user, location.strided) else self.dense(value)
 
     def whole(self, value: SSAValue) -> None:
         """Make a value that the CPU reads fill a buffer that kernels write."""
         location = locate(value)
         is_whole = location and location.strided.is_contiguous and bytes_of(location.root) == bytes_of(value)
-        if location and is_whole and isinstance(location.root.owner, npu.ComputeOp | npu.AssembleOp):
+        if location and is_whole and isinstance(location.root.owner, npu.TiledOp | npu.AssembleOp):
             return
         # The last casts stay, since they carry the tensor's type and name.
         last_cast = None
@@ -192,7 +154,7 @@ class _Materializer:
             last_cast = value.owner
             value = value.owner.input
         user = last_cast or self._user
-        inner = _Materializer(user, self._placed, self._limit)
+        inner = _Materializer(user, self._shared)
         if is_npu_work(value.owner):
             copy = inner.dense(value)
         else:
@@ -208,7 +170,7 @@ def _erase_if_unused(value: SSAValue) -> None:
         op.parent.erase_op(op)
 
 
-def _read_variables(function: FuncOp, placed: set[SSAValue], limit: GrowthLimit) -> None:
+def _read_variables(function: FuncOp, shared: _Shared) -> None:
     """Kernels read a variable where it lies, unless it changes before they do. Then they read a copy."""
     accesses = StateAccesses(function)
     for read, is_overtaken in [(read, accesses.is_overtaken(read)) for read in accesses.reads]:
@@ -220,14 +182,14 @@ def _read_variables(function: FuncOp, placed: set[SSAValue], limit: GrowthLimit)
         if is_overtaken and read.next_op is not None:
             value = read.results[0]
             users = list(value.uses)
-            copy = _Materializer(read.next_op, placed, limit).copy(value)
+            copy = _Materializer(read.next_op, shared).copy(value)
             for use in users:
                 use.operation.operands[use.index] = copy
 
 
 def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses, is_raw: bool) -> None:
     before = list(user.operands)
-    if isinstance(user, npu.ComputeOp):
+    if isinstance(user, npu.TiledOp):
         if any(isinstance(operand.owner, ALIASES) for operand in before):
             fixed = {operand: fixer.readable(operand) for operand in dict.fromkeys(before)}
             user.operands = [fixed[operand] for operand in before]
@@ -250,17 +212,16 @@ def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses
 
 
 def materialize(module: ModuleOp, function: FuncOp) -> None:
-    placed: set[SSAValue] = set()
-    limit = GrowthLimit(module)
+    shared = _Shared(chip_of(module).stride_rules(), GrowthLimit(module), set())
     is_lowered = all(op.dialect_name() in ("npu", "func") for op in function.walk())
     is_raw = is_lowered and not has_container(module)
     ops = list(function.body.ops)
-    _read_variables(function, placed, limit)
+    _read_variables(function, shared)
     accesses = StateAccesses(function)
     for user in ops:
         if user.parent is not None:
             try:
-                _fix_operands(user, _Materializer(user, placed, limit), accesses, is_raw)
+                _fix_operands(user, _Materializer(user, shared), accesses, is_raw)
             except TooLargeError as error:
                 raise error.at(user) from None
 

@@ -14,10 +14,12 @@ SLICE_DEPTHS = (128, 64, 32, 16)
 def _passes_channels_on(producer: Node, consumer: Node, buffers: Buffers) -> bool:
     """Whether a node takes all of the result of the node before, channel by channel, and nothing else does."""
     tensor = producer.output.tensor
-    source, *others = consumer.inputs
+    if len(consumer.inputs) != 1:
+        return False
+    (source,) = consumer.inputs
     is_private = tensor.access_count == 2 and (tensor.first, tensor.last) == (producer.number, consumer.number)
     is_whole = source.tensor is tensor and producer.output.access.shape == source.access.shape == tensor.shape
-    is_channelwise = not others and source.box_map[CHANNELS].is_pointwise
+    is_channelwise = source.box_map[CHANNELS].is_pointwise
     return buffers[tensor].in_bricks and is_private and is_whole and is_channelwise
 
 

@@ -1,13 +1,17 @@
-"""A kernel's op as the plain data that a chip is asked about."""
+"""A kernel's ops as the plain data that a chip is asked about."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
-from ...dialects.tile.ops import Accesses
+from ...dialects.npu.kernels import DotOp, RowArgMaxOp
+from ...dialects.npu.resize import ResizeOp
+from ...dialects.tensors import element_of
+from ...dialects.tile.ops import KernelOp
 from ...dialects.tile.storage import Access
 from ...hardware.boxes import BoxMap
 from ...hardware.computations import Computation, Operand
@@ -21,20 +25,25 @@ class Description(NamedTuple):
     maps: tuple[BoxMap, ...]
 
 
-_KNOWN = WeakKeyDictionary[npu.AnyCompute, tuple[Hashable, Description]]()
+_KNOWN = WeakKeyDictionary[KernelOp, tuple[Hashable, Description]]()
 """Each pass reads every kernel. What the pass before found still holds if all that it came from is the same."""
 
 
-def _input(access: Access, zero_point: int, constant: bytes | None) -> Operand:
+def constant_data(value: SSAValue) -> bytes | None:
+    return value.owner.parameters.value.data if isinstance(value.owner, npu.ConstantOp) else None
+
+
+def _operand(access: Access, constant: bytes | None = None) -> Operand:
     scalar = None
     if constant is not None and access.shape == _SINGLE:
         scalar = int(np.frombuffer(constant, access.element.dtype, 1, access.offset * access.element.size)[0])
-    return Operand(access.shape, access.element, zero_point, constant is not None, scalar)
+    return Operand(access.shape, access.element, access.strides, 0, constant is not None, scalar)
 
 
-def _computation(op: npu.AnyCompute, accesses: Accesses, constants: tuple[bytes | None, ...]) -> Computation:
-    inputs = tuple(map(_input, accesses.inputs, op.zero_points, constants))
-    output = Operand(accesses.output.shape, accesses.output.element, op.output.zero_point)
+def _computation(op: npu.AnyTiled, operands: dict[SSAValue, Operand]) -> Computation:
+    zero_points = zip(op.operands, op.zero_points, strict=False)
+    inputs = tuple(operands[value]._replace(zero_point=zero_point) for value, zero_point in zero_points)
+    output = operands[op.result]._replace(zero_point=op.output.zero_point)
     # A sum over one position is a copy.
     copy = Computation(Function.AVERAGE_POOL, inputs, output, op.window, op.output)
     if isinstance(op, npu.ElementwiseOp):
@@ -45,6 +54,12 @@ def _computation(op: npu.AnyCompute, accesses: Accesses, constants: tuple[bytes 
         return copy._replace(function=Function.DEPTHWISE, weights=op.parameters.weights)
     if isinstance(op, npu.ReduceSumOp):
         return copy._replace(function=Function.REDUCE_SUM)
+    if isinstance(op, DotOp):
+        return copy._replace(function=Function.CONV)
+    if isinstance(op, RowArgMaxOp):
+        return copy._replace(function=Function.MAX_POOL, finds_position=True)
+    if isinstance(op, ResizeOp):
+        return copy._replace(resizing=op.resizing)
     if not isinstance(op, npu.PoolOp):
         return copy
     if op.parameters.kind is npu.PoolKind.MAX:
@@ -52,11 +67,31 @@ def _computation(op: npu.AnyCompute, accesses: Accesses, constants: tuple[bytes 
     return copy._replace(divides=op.parameters.kind is npu.PoolKind.AVERAGE)
 
 
-def describe(op: npu.AnyCompute, accesses: Accesses, constants: tuple[bytes | None, ...]) -> Description:
-    """`constants` has the bytes of each operand that is one. The accesses have the op's shapes and types."""
-    sources = (op.parameters, accesses.inputs, accesses.output, constants)
-    known = _KNOWN.get(op)
+def _described(kernel: KernelOp, constants: tuple[bytes | None, ...]) -> Description:
+    accesses = kernel.parameters
+    ops = kernel.computations
+    operands: dict[SSAValue, Operand] = dict(
+        zip(kernel.body.block.args, map(_operand, accesses.inputs, constants), strict=True)
+    )
+    for op in ops[:-1]:
+        operands[op.result] = Operand(accesses.output.shape, element_of(op.result), None)
+    operands[ops[-1].result] = _operand(accesses.output)
+    head, *followers = (_computation(op, operands) for op in ops)
+    return Description(head._replace(followers=tuple(followers)), kernel.operand_maps())
+
+
+def describe(kernel: KernelOp) -> Description:
+    accesses = kernel.parameters
+    constants = tuple(map(constant_data, kernel.operands[:-1]))
+    # The accesses have the ops' shapes and types.
+    sources = (
+        tuple(op.RECORD and op.parameters for op in kernel.computations),
+        accesses.inputs,
+        accesses.output,
+        constants,
+    )
+    known = _KNOWN.get(kernel)
     if known is None or known[0] != sources:
-        known = (sources, Description(_computation(op, accesses, constants), op.operand_maps()))
-        _KNOWN[op] = known
+        known = (sources, _described(kernel, constants))
+        _KNOWN[kernel] = known
     return known[1]

@@ -1,8 +1,10 @@
 """Launches and loads to the chip's commands, with every address filled in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
+
+from xdsl.ir import Operation
 
 from ...dialects.tile.storage import ALIGNMENT, REGIONS, Space, feature_map, working_space
 from ...hardware.architecture import Architecture, Command
@@ -11,15 +13,15 @@ from ...hardware.computations import Addresses, Encoded
 from ...hardware.feature_maps import FeatureMap, Span
 from ...hardware.systems import CONSTANTS_REGION, System
 from .constants import ConstantPool
-from .graph import Buffers, CpuNode, Graph, Node, Operand
+from .graph import Buffers, CpuNode, Graph, Operand
 from .io_regions import with_io_addresses
 from .steps import Action, Launch, Load
 
 
 class Program(NamedTuple):
     commands: Sequence[Command] = ()
-    nodes: Sequence[Node | None] = ()
-    """For each command the node that it computes, unless it is a transfer."""
+    ops: Sequence[Operation | None] = ()
+    """For each command the op that it computes, unless it is a transfer."""
 
 
 class Emitted(NamedTuple):
@@ -49,11 +51,18 @@ class _Emitter:
         self._architecture = architecture
         self._constants = constants
 
-    def command(self, action: Load | Launch) -> Command:
-        if isinstance(action, Launch):
-            return action.node.model.command(action.box, action.configuration, self._addresses(action))
-        source = Span(CONSTANTS_REGION, self._stored_at(action.encoded), action.encoded.size)
-        return self._architecture.transfer(source, REGIONS.get(action.space), action.offset)
+    def program(self, actions: Iterable[Load | Launch]) -> Program:
+        commands: list[Command] = []
+        ops: list[Operation | None] = []
+        for action in actions:
+            if isinstance(action, Launch):
+                commands += action.node.model.commands(action.box, action.configuration, self._addresses(action))
+                ops += action.node.op.computations
+                continue
+            source = Span(CONSTANTS_REGION, self._stored_at(action.encoded), action.encoded.size)
+            commands.append(self._architecture.transfer(source, REGIONS.get(action.space), action.offset))
+            ops.append(None)
+        return Program(commands, ops)
 
     def _stored_at(self, encoded: Encoded) -> int:
         return self._constants.offset_of(b"".join(encoded.parts))
@@ -100,10 +109,8 @@ def emit(
     emitter = _Emitter(with_io_addresses(graph, buffers), architecture, constants)
     programs: list[Program] = []
     for is_cpu, group in groupby(actions, lambda action: isinstance(action, CpuNode)):
-        run = [action for action in group if not isinstance(action, CpuNode)]
         if not is_cpu:
-            nodes = [action.node if isinstance(action, Launch) else None for action in run]
-            programs.append(Program(list(map(emitter.command, run)), nodes))
+            programs.append(emitter.program(action for action in group if not isinstance(action, CpuNode)))
 
     scratch_sizes = dict.fromkeys(_spaces(architecture.system), 0)
     for action in actions:

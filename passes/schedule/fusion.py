@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...dialects.tile.storage import working_space
 from ...hardware.architecture import Architecture
-from ...hardware.geometry import BRICK, ceil_div
+from ...hardware.geometry import ceil_div
 from .channel_slices import SLICE_DEPTHS, sliceable_runs
 from .graph import Buffers, CpuNode, Graph, Node
 from .memory import MemoryModel
@@ -102,8 +102,9 @@ class Fuser:
         cycles = Work.total([time.work(staged), time.fetch(size)]).duration
         if direct.cycles <= _WORTH_STAGING * cycles + _STAGING_LATENCIES * time.read_latency:
             return [direct]
-        two_slices = min(size, 2 * node.model.room_for(BRICK, staged.configuration))
-        sliced = Option(bare.with_weights(two_slices), cycles + _SLICE_CYCLES * (node.depth / BRICK - 1))
+        granule = node.model.channel_granule(staged.configuration)
+        two_slices = min(size, 2 * node.model.room_for(granule, staged.configuration))
+        sliced = Option(bare.with_weights(two_slices), cycles + _SLICE_CYCLES * (node.depth / granule - 1))
         if two_slices < size <= bare.memory * _WHOLE_WEIGHTS_SHARE:
             return [Option(bare.with_weights(size), cycles), sliced, direct]
         return [sliced, direct]

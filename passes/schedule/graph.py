@@ -82,6 +82,11 @@ class Node:
         return *self.inputs, self.output
 
     @property
+    def replaceable_inputs(self) -> list[Operand]:
+        indices = zip(self.model.memory_inputs, self.inputs, strict=True)
+        return [operand for index, operand in indices if index in self.model.replaceable_inputs]
+
+    @property
     def has_streams(self) -> bool:
         return self.computation.has_streams
 

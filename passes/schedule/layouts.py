@@ -27,9 +27,9 @@ def _joined_in_place(graph: Graph, tensors: list[Tensor]) -> list[list[Tensor]]:
     groups = {tensor: [tensor] for tensor in tensors}
     for node in graph.kernels:
         target = node.output.tensor
-        if not node.model.works_in_place or target not in groups:
+        if target not in groups:
             continue
-        for source in node.inputs:
+        for source in node.replaceable_inputs:
             mine = groups[target]
             theirs = groups.get(source.tensor)
             if theirs is not None and theirs is not mine and source.tensor.shape == target.shape:

@@ -34,7 +34,7 @@ def _check_kernel(op: Operation, chip: Chip) -> None:
     refusal = f"{place_of(op)} is not one kernel; run npu-legalize and npu-materialize first"
     if not chip.has_kernel_for(op):
         raise NpuError(refusal)
-    if found := violations(op, chip.kernel_rules()):
+    if found := violations(op, chip.kernel_rules(op)):
         raise NpuError("\n  ".join([f"{refusal}:", *map(str, found)]))
 
 

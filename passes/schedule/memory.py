@@ -24,7 +24,7 @@ def _has_same_addresses(source: Operand, output: Operand, buffers: Buffers) -> b
     return (
         access.element.size == output.access.element.size
         and access._replace(element=output.access.element) == output.access
-        and 0 not in (access.row_stride, access.column_stride)
+        and 0 not in access.strides
         and math.prod(access.shape) * access.element.size == math.prod(old.shape) * old.element_bytes
         and (old.layout, old.space, old.size) == (new.layout, new.space, new.size)
         and (old.shape == new.shape or not old.in_bricks)
@@ -37,12 +37,14 @@ def _has_same_addresses(source: Operand, output: Operand, buffers: Buffers) -> b
 def in_place_source(node: Node, buffers: Buffers) -> Tensor | None:
     """An input that dies here and that the node may overwrite element for element."""
     target = node.output.tensor
-    if not node.model.works_in_place or not target.first == target.last_write == node.number:
+    if not node.model.replaceable_inputs or not target.first == target.last_write == node.number:
         return None
-    for source in node.inputs:
+    replaceable = node.replaceable_inputs
+    for source in replaceable:
         tensor = source.tensor
         readers = (operand for operand in node.inputs if operand.tensor is tensor)
-        if tensor.last == node.number and all(_has_same_addresses(each, node.output, buffers) for each in readers):
+        is_replaced = (each in replaceable and _has_same_addresses(each, node.output, buffers) for each in readers)
+        if tensor.last == node.number and all(is_replaced):
             return tensor
     return None
 

@@ -23,8 +23,10 @@ from ...dialects.tile.storage import ALIGNMENT, Access, Buffer, Space, working_s
 from ...hardware.boxes import Box
 from ...hardware.errors import NpuError
 from ...hardware.payload import Framing
-from ..legalize.addressing import Location, is_npu_work, is_readable, is_writable, locate
+from ..chips import chip_of
+from ..legalize.addressing import Location, is_npu_work, locate
 from ..legalize.materialize import MaterializePass, lacks_copies
+from ..legalize.strides import StrideRules
 from .legality import check_legal
 from .subgraphs import Subgraphs
 
@@ -43,7 +45,8 @@ class _Storage:
 
 
 class _Converter:
-    def __init__(self, function: FuncOp, target: Target) -> None:
+    def __init__(self, function: FuncOp, target: Target, rules: StrideRules) -> None:
+        self._rules = rules
         self._function = function
         self._block = function.body.block
         self._target = target
@@ -63,8 +66,8 @@ class _Converter:
         for argument in filter(_has_bytes, self._function.args):
             self._storage(argument)
         for op in ops:
-            if isinstance(op, npu.ComputeOp):
-                self._add_kernel(cast(npu.AnyCompute, op))
+            if isinstance(op, npu.TiledOp):
+                self._add_kernel(cast(npu.AnyTiled, op))
             elif not is_npu_work(op) and not is_source(op):
                 self._add_cpu_op(op)
         self._block.insert_op_before(EndOp.build(Bounds()), return_of(self._function))
@@ -94,16 +97,17 @@ class _Converter:
 
     def _access(self, op: Operation, value: SSAValue) -> tuple[SSAValue, Access]:
         location = self._location(value)
-        is_legal = is_writable if value.owner is op else is_readable
-        if location is None or not is_legal(location.strided):
+        is_legal = self._rules.writes if value.owner is op else self._rules.reads
+        if location is None or not is_legal(op, location.strided):
             raise NpuError(f"{place_of(op)} is not one kernel; run npu-legalize and npu-materialize first")
-        (_, height, width, depth), (_, row_stride, column_stride, _), offset = location.strided
+        (_, height, width, depth), (_, row_stride, column_stride, channel_stride), offset = location.strided
         access = Access(
             shape=(height, width, depth),
             element=element_of(value),
             row_stride=row_stride if height > 1 else width * depth,
             column_stride=column_stride if width > 1 else depth,
             offset=offset,
+            channel_stride=channel_stride if depth > 1 else 1,
         )
         if isinstance(location.root.owner, npu.ConstantOp):
             return location.root, access
@@ -116,10 +120,10 @@ class _Converter:
         storage.is_accessed = True
         return storage.op.res, access
 
-    def _add_kernel(self, op: npu.AnyCompute) -> None:
+    def _add_kernel(self, op: npu.AnyTiled) -> None:
         target, output = self._access(op, op.result)
         sources, inputs = zip(*(self._access(op, value) for value in op.operands), strict=True)
-        kernel = tile.KernelOp.around(op, tile.Accesses(inputs, output), [*sources, target])
+        kernel = tile.KernelOp.around([op], tile.Accesses(inputs, output), [*sources, target])
         step = tile.StepOp.build(tile.Step(Box.whole(output.shape)), kernel.results)
         self._block.insert_ops_before([kernel, step], op)
 
@@ -185,7 +189,7 @@ def _functions_to_convert(module: ModuleOp) -> list[FuncOp]:
     chosen: list[FuncOp] = []
     hosts: set[FuncOp | None] = set()
     for function in subgraphs.callees_first():
-        if function in hosts or any(isinstance(op, npu.ComputeOp) for op in function.body.ops):
+        if function in hosts or any(isinstance(op, npu.TiledOp) for op in function.body.ops):
             chosen.append(function)
             hosts.add(subgraphs.host_of(function))
     return chosen
@@ -209,4 +213,4 @@ class NpuToTilePass(ModulePass):
             MaterializePass().apply(ctx, op)
         for function in _functions_to_convert(op):
             set_target(op, target)
-            _Converter(function, target).convert()
+            _Converter(function, target, chip_of(op).stride_rules()).convert()

@@ -8,22 +8,17 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.constraints import place_of
 from ...dialects.effects import is_variable
 from ...dialects.functions import is_source
-from ...dialects.npu import ops as npu
 from ...dialects.tile import ops as tile
 from ...dialects.tile.storage import Access
 from ...hardware.architecture import Architecture
 from ...hardware.boxes import CHANNELS, COLUMNS, ROWS, AxisMap, Box
 from ...hardware.computations import Encoded
 from ...hardware.errors import NpuError
-from .descriptions import describe
+from .descriptions import constant_data, describe
 from .graph import CpuNode, Graph, Node, Operand, Tensor
 from .steps import Action, Launch, Load, Reservation, Step, Tiling
 
 _IDENTITY = (AxisMap(ROWS), AxisMap(COLUMNS), AxisMap(CHANNELS))
-
-
-def _constant_data(value: SSAValue) -> bytes | None:
-    return value.owner.parameters.value.data if isinstance(value.owner, npu.ConstantOp) else None
 
 
 class _Usage:
@@ -44,7 +39,7 @@ class _Usage:
 
     def tensor(self, node_count: int) -> Tensor:
         buffer = self.buffer
-        constant = _constant_data(self.value)
+        constant = constant_data(self.value)
         is_state = self.origin is not None and is_variable(self.origin)
         has_rows = constant is None and not is_state and buffer.shape[0] > 1
         return Tensor(
@@ -121,13 +116,14 @@ class _Survey:
 def _node(number: int, op: tile.KernelOp, tensors: dict[SSAValue, Tensor], architecture: Architecture) -> Node:
     *sources, target = (tensors[value] for value in op.operands)
     accesses = op.parameters
-    computation, maps = describe(op.computation, accesses, tuple(source.constant for source in sources))
+    computation, maps = describe(op)
     model = architecture.kernel_for(computation)
+    operands = computation.operands
     inputs = tuple(
-        Operand(sources[index], accesses.inputs[index], computation.inputs[index].zero_point, maps[index])
+        Operand(sources[index], accesses.inputs[index], operands[index].zero_point, maps[index])
         for index in model.memory_inputs
     )
-    output = Operand(target, accesses.output, computation.output.zero_point, _IDENTITY)
+    output = Operand(target, accesses.output, computation.result.zero_point, _IDENTITY)
     height, _, depth = accesses.output.shape
     return Node(number, op, computation, model, inputs, output, Box.whole(accesses.output.shape), height, depth)
 

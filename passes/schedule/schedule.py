@@ -21,6 +21,7 @@ class SchedulePass(ModulePass):
     stripes: bool = True
     overlap_rows: bool = True
     channel_slices: bool = True
+    chains: bool = True
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for name in PIPELINES[self.name](op):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...hardware.computations import Choice
-from ...hardware.geometry import BRICK, ceil_div, round_up
+from ...hardware.geometry import ceil_div, round_up
 from .steps import Step
 from .timing import TimeModel, Work
 from .transfers import Clock
@@ -26,13 +26,13 @@ class Slicing(NamedTuple):
     """How many are fetched to SRAM. The rest is read from flash."""
 
 
-def _growing(depth: int, first: int, most: int, growth: float) -> tuple[int, ...]:
+def _growing(depth: int, granule: int, first: int, most: int, growth: float) -> tuple[int, ...]:
     """Depths that start at `first` and grow to `most`. The last ones are made even."""
     depths = [min(first, depth)]
     while (left := depth - sum(depths)) > 0:
-        grown = int(depths[-1] * growth) // BRICK * BRICK
-        wanted = min(max(grown, BRICK), most)
-        even = round_up(ceil_div(left, ceil_div(left, wanted)), BRICK)
+        grown = int(depths[-1] * growth) // granule * granule
+        wanted = min(max(grown, granule), most)
+        even = round_up(ceil_div(left, ceil_div(left, wanted)), granule)
         depths.append(left if left <= wanted else min(wanted, even))
     return tuple(depths)
 
@@ -48,27 +48,29 @@ class Slicer:
         self._time = time
         self._staged = staged
         self._direct = direct
+        self._granule = self._model.channel_granule(staged.configuration)
 
     def _ways(self) -> list[tuple[int, ...]]:
         depth = self._depth
+        granule = self._granule
         time = self._time
         channel_bytes = self._model.channel_bytes(self._staged.configuration)
 
         def channels_in(size: float) -> int:
-            return max(int(size / channel_bytes) // BRICK * BRICK, BRICK)
+            return max(int(size / channel_bytes) // granule * granule, granule)
 
         free = self._clock.occupancy.free_bytes(self._used)
         alone = channels_in(_ONE_SLICE_SHARE * free)
         half = channels_in(_TWO_SLICES_SHARE * free)
-        even = min(round_up(ceil_div(depth, _EVEN_SLICES), BRICK), channels_in(_THREE_SLICES_SHARE * free))
+        even = min(round_up(ceil_div(depth, _EVEN_SLICES), granule), channels_in(_THREE_SLICES_SHARE * free))
         in_time = channels_in((self._clock.idle_cycles - time.transfer_latency) / time.port_cycles(1))
         # So many times its own weights can arrive while a slice is computed.
         growth = max(self._staged.cycles / depth / time.port_cycles(channel_bytes), 1)
         ways = (
-            _growing(depth, min(in_time, alone), depth, depth),
-            _growing(depth, min(in_time, half), half, growth),
-            _growing(depth, min(in_time, half), half, depth),
-            _growing(depth, even, even, 1),
+            _growing(depth, granule, min(in_time, alone), depth, depth),
+            _growing(depth, granule, min(in_time, half), half, growth),
+            _growing(depth, granule, min(in_time, half), half, depth),
+            _growing(depth, granule, even, even, 1),
         )
         return [depths for depths in dict.fromkeys(ways) if len(depths) > 1]
 
@@ -97,7 +99,7 @@ class Slicer:
             options = list(self._played([self._depth]))
             _, last = options[-1]
             has_not_waited = last.staged_count == 1 and clock.starts[-1] <= start
-        if may_cut and self._depth > BRICK and not has_not_waited:
+        if may_cut and self._depth > self._granule and not has_not_waited:
             for depths in self._ways():
                 with clock.trial():
                     options += self._played(depths)

@@ -6,7 +6,7 @@ from ...dialects.functions import functions_of
 from ...dialects.tile import ops as tile
 from ...dialects.tile.schedule import Bounds, end_of
 
-_PASSES = ("npu-to-tile", "tile-fuse", "tile-allocate", "tile-prefetch")
+_PASSES = ("npu-to-tile", "tile-chain", "tile-fuse", "tile-allocate", "tile-prefetch")
 
 
 def _last_pass(module: ModuleOp) -> str | None:

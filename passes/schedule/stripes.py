@@ -4,6 +4,7 @@ Time advances in ticks. After tick t a node has made `rate * t + lead` rows, whi
 it. Ticks below 0 fill the halos, so that no stripe is taller than its rate. In reverse, rows count from the bottom.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -115,7 +116,7 @@ def stripes_ending_at(graph: Graph, last: int, rate: int, reverse: bool = False)
         else:
             return
         # Where one input row makes several output rows, a stripe takes all of them.
-        granule = node.inputs[0].box_map[ROWS].divisor
+        granule = math.lcm(*(operand.box_map[ROWS].period for operand in node.inputs))
         if pace.rate % granule:
             return
         if pace.lead % granule:

@@ -41,7 +41,6 @@ class TimeModel:
     def __init__(self, architecture: Architecture, buffers: Buffers) -> None:
         system = architecture.system
         self._buffers = buffers
-        self._ports = {space: system.port_of(region) for space, region in REGIONS.items()}
         self._bus = architecture.buses[system.constants_port]
         self.stages = system.stages_constants
         self.read_latency = self._bus.read_latency
@@ -67,8 +66,7 @@ class TimeModel:
 
     def _place(self, operand: Operand) -> Place:
         buffer = self._buffers[operand.tensor]
-        access = operand.access
-        return Place(self._ports[buffer.space], buffer.in_bricks, abs(access.column_stride) * access.element.size)
+        return Place(REGIONS[buffer.space], buffer.in_bricks)
 
     def choice(self, node: Node, box: Box, staged: bool = True, like: Configuration | None = None) -> Choice:
         """The fastest way to do a box of a node. With `like`, one that reads the same encoded weights."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...dialects.tile.schedule import Bounds
 from ...dialects.tile.storage import working_space
-from ...hardware.architecture import Architecture
+from ...hardware.architecture import Architecture, Command
 from .allocation import Allocation
 from .constants import ConstantPool
 from .emission import Emitted, emit
@@ -42,9 +42,13 @@ class Trial:
         return emit(graph, placed.buffers, actions, architecture, earlier_constants)
 
     @cached_property
+    def _streams(self) -> list[list[Command]]:
+        return [self._problem.architecture.stream_of(program.commands) for program in self.emitted.programs]
+
+    @cached_property
     def stream_words(self) -> list[int]:
-        return [self._problem.architecture.stream_words(program.commands) for program in self.emitted.programs]
+        return [sum(self._problem.architecture.words(stream)) for stream in self._streams]
 
     @cached_property
     def cycles(self) -> int:
-        return sum(self._problem.architecture.cycles(program.commands) for program in self.emitted.programs)
+        return sum(map(self._problem.architecture.stream_cycles, self._streams))

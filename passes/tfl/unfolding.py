@@ -9,7 +9,7 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ...dialects import tfl
-from ...dialects.npu.ops import AssembleOp, ComputeOp
+from ...dialects.npu.ops import AssembleOp, TiledOp
 from ...dialects.quant import optional_quantisation_of
 from ...dialects.tensors import MAX_TENSOR_BYTES, bytes_of, dtype_of, element_type_of, is_tensor, shape_of, tensor_type
 from ...dialects.tfl.base import constant_value
@@ -79,7 +79,7 @@ def _peak_bytes(ops: Sequence[Operation]) -> int:
 
     first: dict[SSAValue, int] = {}
     last: dict[SSAValue, int] = {}
-    kernels: list[Operation] = [op for op in ops if isinstance(op, ComputeOp)]
+    kernels: list[Operation] = [op for op in ops if isinstance(op, TiledOp)]
     for time, kernel in enumerate(kernels):
         for buffer in map(buffer_of, (*kernel.operands, *kernel.results)):
             first.setdefault(buffer, time if isinstance(buffer.owner, Operation) else 0)
@@ -97,7 +97,7 @@ def _measured(lowered: ModuleOp, steps: int) -> Size:
     constants = ConstantTally()
     for op in ops:
         constants.add(op)
-    return Size(sum(isinstance(op, ComputeOp) for op in ops), steps, constants.total)
+    return Size(sum(isinstance(op, TiledOp) for op in ops), steps, constants.total)
 
 
 def _lowered_size(alone: ModuleOp, room: Size) -> Size:

@@ -8,17 +8,17 @@ from xdsl.ir import Operation
 
 from ...dialects.constraints import Constraint
 from ...dialects.npu import ops as npu
-from ..chip import Chip
+from ..chip import Tuning
+from ..ethosu.chip import EthosU
 
 if TYPE_CHECKING:
+    from ..legalize.strides import StrideRules
     from ..rewriting import Pattern
 
 _KERNEL_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp, npu.ReduceSumOp, npu.RequantizeOp, npu.ElementwiseOp)
 
 
-class U55(Chip):
-    emission = ("tile-to-ethosu",)
-
+class U55(EthosU):
     def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
         from .speed import speed_rules
 
@@ -32,17 +32,17 @@ class U55(Chip):
 
         return (*widths.PATTERNS, broadcasts.BroadcastOneSide())
 
-    def kernel_rules(self) -> Sequence[Constraint[Any]]:
+    def kernel_rules(self, op: Operation) -> Sequence[Constraint[Any]]:
         from .legality import KERNEL_RULES
 
         return KERNEL_RULES
 
-    def compiled_for(self, module: ModuleOp) -> str | None:
-        from ...dialects.ethosu.memory import programs_of
+    def stride_rules(self) -> "StrideRules":
+        from .strides import U55Strides
 
-        return next((program.parameters.accelerator for program in programs_of(module)), None)
+        return U55Strides()
 
-    def container_bytes(self, module: ModuleOp) -> int:
-        from .tile_to_ethosu import blank_container_bytes
+    def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:
+        from .filling import tuning_rounds
 
-        return blank_container_bytes(module)
+        return tuning_rounds(module, options)

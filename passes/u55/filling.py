@@ -1,12 +1,11 @@
 """Reshaping layers so that they fill the multipliers and the output stage."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
-from xdsl.passes import ModulePass
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
@@ -16,8 +15,9 @@ from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.geometry import OUTPUT_GROUP, Upscale, Window, ceil_div, round_up
 from ...hardware.traffic import sub_kernel_taps
 from ...hardware.u55.cost import convolution_steps
+from ..chip import Tuning
 from ..optimize import views
-from ..rewriting import Pattern, apply_patterns
+from ..rewriting import Pattern
 from . import sums, transposes
 from .orientation import orientation_for
 
@@ -109,26 +109,8 @@ class FoldNarrowChannels(Pattern[npu.AnyCompute]):
         return build.reshape(build.compute(type(op), op.parameters, operands, element_of(op.result)), shape)
 
 
-@dataclass(frozen=True)
-class FillLanesPass(ModulePass):
-    """Reshape layers to suit the target's multipliers and output stage, and pick the faster form of ADD.
-
-    Each option allows one technique, and `false` switches it off:
-
-    - `reshape_shallow`: a convolution of few channels may take neighbouring pixels as further channels.
-    - `swap_axes`: a layer's height and width may change places.
-    - `plain_factors`: an 8-bit ADD or SUB may use two plain factors in place of a rescaled operand.
-    """
-
-    name = "npu-fill-lanes"
-
-    reshape_shallow: bool = True
-    swap_axes: bool = True
-    plain_factors: bool = True
-
-    def apply(self, ctx: Context, op: ModuleOp) -> None:
-        reshaping = (GatherShallowRows(), FoldStrideIntoDepth()) if self.reshape_shallow else ()
-        swapping = (orientation_for(op, target_of(op)),) if self.swap_axes else ()
-        factoring = sums.PATTERNS if self.plain_factors else ()
-        apply_patterns(op, (npu.MergeViews(), *reshaping, *swapping, views.SinkView()))
-        apply_patterns(op, (npu.MergeViews(), *factoring, *transposes.PATTERNS, FoldNarrowChannels()))
+def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Pattern[Any]]]:
+    reshaping = (GatherShallowRows(), FoldStrideIntoDepth()) if options.reshape_shallow else ()
+    swapping = (orientation_for(module, target_of(module)),) if options.swap_axes else ()
+    factoring = sums.PATTERNS if options.plain_factors else ()
+    return (*reshaping, *swapping, views.SinkView()), (*factoring, *transposes.PATTERNS, FoldNarrowChannels())

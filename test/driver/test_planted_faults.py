@@ -98,7 +98,7 @@ FAULTS = {
         HAZARDS + "Accesses.conflicts_with", ", *product(self.reads, other.writes)", ",", staged_weights, "KERNEL_WAIT"
     ),
     "tables are not read": Plant(
-        HAZARDS + "Accesses.of", ", table_span(command, accelerator)", "", tables, "MissingWait"
+        HAZARDS + "accesses_of", ", table_span(command, accelerator)", "", tables, "MissingWait"
     ),
     "table banks are never working space": Plant(
         HAZARDS + "destroyed_tables", "TABLE_BYTES if destroys else 0", "0", tables, "BlockDependency|Missing", SMALL
@@ -177,14 +177,14 @@ FAULTS = {
         SCHEDULE + "lifetimes:_handovers", "= last_cpu_step", "= 0", crop_after_cpu, "InputCopiedOver"
     ),
     "programs list no inputs": Plant(
-        "passes.u55.tile_to_ethosu:_FunctionWriter.write",
+        "passes.ethosu.tile_to_ethosu:_FunctionWriter.write",
         "[*memories, *edges.inputs]",
         "memories",
         windows,
         "InputNotListed",
     ),
     "scales are rounded once": Plant(
-        "hardware.u55.kernels:U55Kernel.command",
+        "hardware.u55.kernels:U55Kernel.commands",
         "if computation.divides else computation.stage.rounding",
         "",
         windows,

@@ -1,7 +1,6 @@
 """A schedule as ethosu programs, and the memory plan."""
 
 from dataclasses import dataclass
-from typing import cast
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -22,7 +21,6 @@ from ...dialects.tile.storage import ALIGNMENT, Space
 from ...hardware.errors import NpuError
 from ...hardware.operations import Element
 from ...hardware.payload import Framing
-from ...hardware.u55.commands import Command
 from ..architectures import architecture_of
 from ..schedule.arena import ArenaLayout, Edges, edges_of, exposes_state
 from ..schedule.checks import check_actions
@@ -72,10 +70,10 @@ class _FunctionWriter:
         return memories
 
     def _program(self, program: Program, operands: list[SSAValue], edges: Edges) -> ethosu.ProgramOp:
-        commands = [ethosu.command_op(cast(Command, command)) for command in program.commands]
-        for command, node in zip(commands, program.nodes, strict=True):
-            if node is not None:
-                command.location = node.op.location
+        commands = [ethosu.command_op(command) for command in program.commands]
+        for command, source in zip(commands, program.ops, strict=True):
+            if source is not None:
+                command.location = source.location
         types = [value.type for value in edges.outputs]
         op = ethosu.ProgramOp.of(self._target.system.accelerator, commands, operands, types, self._target.framing)
         set_labels(op.results, [label_of(value) for value in edges.outputs])

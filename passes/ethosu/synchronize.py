@@ -8,8 +8,8 @@ from xdsl.passes import ModulePass
 
 from ...dialects.ethosu import ops as ethosu
 from ...dialects.ethosu.memory import programs_of
-from ...hardware.u55.accelerators import ACCELERATORS
-from ...hardware.u55.hazards import synchronised
+from ...dialects.npu.target import target_of
+from ...hardware.architectures import architecture_for
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class SynchronizePass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for program in programs_of(op):
+            # A compiled file records no system, and hazards depend only on the accelerator.
+            system = target_of(op).system._replace(accelerator_name=program.parameters.accelerator)
             commands = program.commands
-            issued = synchronised(
-                (command.parameters for command in commands), ACCELERATORS[program.parameters.accelerator]
-            )
+            issued = architecture_for(system).synchronised([command.parameters for command in commands])
             for command, (waits, parameters) in zip(commands, issued, strict=True):
                 program.regions[0].block.insert_ops_before([ethosu.command_op(wait) for wait in waits], command)
                 command.parameters = parameters

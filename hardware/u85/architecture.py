@@ -1,0 +1,55 @@
+"""The Ethos-U85, as the scheduler sees it."""
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from ..architecture import Architecture, Command, KernelModel, TableMemory
+from ..computations import Computation
+from ..feature_maps import Span
+from ..systems import System
+from . import commands as u85
+from .accelerators import ACCELERATORS, TABLE_BYTES, TABLE_SLOT_BYTES
+from .blocks import BlockSearch
+from .chains import Chain
+from .cost import buses_of
+from .encoding import WeightEncoder
+from .hazards import synchronised
+from .kernels import Tools, U85Kernel
+from .stream_writer import StreamWriter
+from .timeline import time_commands
+
+
+class U85Architecture(Architecture):
+    kernel_words = 28
+    slice_words = 22
+    has_chains = True
+    table_memory = TableMemory(TABLE_BYTES // TABLE_SLOT_BYTES, TABLE_SLOT_BYTES, is_borrowed=False)
+
+    def __init__(self, system: System) -> None:
+        super().__init__(system)
+        self._accelerator = ACCELERATORS[system.accelerator_name]
+        self._tools = Tools(system, self._accelerator, BlockSearch(system, self._accelerator), WeightEncoder())
+        self.buses = buses_of(system)
+
+    def _new_kernel(self, computation: Computation) -> KernelModel:
+        return U85Kernel(computation, self._tools)
+
+    def can_chain(self, computation: Computation, follower: Computation) -> bool:
+        *earlier, last = computation.chain
+        passing = last._replace(output=last.output._replace(strides=None))
+        first, *followers = (*earlier, passing, follower)
+        return Chain(first._replace(followers=tuple(followers))).fault() is None
+
+    def transfer(self, source: Span, region: int | None, offset: int) -> Command:
+        destination = u85.DmaSide(u85.TABLE_REGION if region is None else region, offset)
+        return u85.Dma(u85.DmaSide(source.region, source.base), destination, source.length)
+
+    def synchronised(self, commands: Sequence[Command]) -> Iterator[tuple[Sequence[Command], Command]]:
+        return synchronised(cast("Sequence[u85.Command]", commands), self._accelerator)
+
+    def words(self, stream: Sequence[Command]) -> list[int]:
+        writer = StreamWriter(self._accelerator)
+        return [len(writer.words(command)) for command in cast("Sequence[u85.Command]", stream)]
+
+    def stream_cycles(self, stream: Sequence[Command]) -> int:
+        return time_commands(cast("Sequence[u85.Command]", stream), self.words(stream), self.system).cycles

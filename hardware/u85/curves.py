@@ -1,0 +1,22 @@
+"""The tables that the U85 needs for tanh and sigmoid."""
+
+from functools import cache
+
+import numpy as np
+
+from ..arithmetic import sigmoid_points
+from ..operations import Curve
+
+_MIDDLE = 32768
+
+
+@cache
+def curve_table(curve: Curve) -> bytes:
+    """512 pairs of base and slope, from the sigmoid's points, mirrored and with each end repeated."""
+    upper = sigmoid_points() - _MIDDLE
+    levels = np.concatenate([-upper[-1:], -upper[:0:-1], upper, upper[-1:]])
+    pairs = np.stack([levels[:-1], np.diff(levels)], 1)
+    if curve is Curve.SIGMOID:
+        # Then the lowest inputs give 1 and not 0, as they do in TFLite.
+        pairs[0, 1] = 1
+    return pairs.astype("<i2").tobytes()

@@ -1,0 +1,45 @@
+"""What the passes need to know of the Ethos-U85."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from ...dialects.constraints import Constraint
+from ...dialects.npu import ops as npu
+from ..chip import Tuning
+from ..ethosu.chip import EthosU
+
+if TYPE_CHECKING:
+    from ..legalize.strides import StrideRules
+    from ..rewriting import Pattern
+
+
+class U85(EthosU):
+    def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
+        return ()
+
+    def has_kernel_for(self, op: Operation) -> bool:
+        from .compounds import has_kernel_for
+
+        return isinstance(op, npu.ComputeOp) or has_kernel_for(op)
+
+    def legalising_patterns(self) -> Sequence["Pattern[Any]"]:
+        from . import arithmetic, compounds
+
+        return (*compounds.PATTERNS, *arithmetic.PATTERNS)
+
+    def kernel_rules(self, op: Operation) -> Sequence[Constraint[Any]]:
+        from .compounds import kernel_form
+        from .legality import KERNEL_RULES
+
+        return KERNEL_RULES if isinstance(op, npu.ComputeOp) else (kernel_form,)
+
+    def stride_rules(self) -> "StrideRules":
+        from .strides import U85Strides
+
+        return U85Strides()
+
+    def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:
+        return ()
