@@ -5,7 +5,7 @@ STYLE = """
   --ink: #1c2430; --faint: #5d6877; --rule: #dde2e9; --panel: #f5f7fa;
   --content0: #4a86c5; --content1: #e69f00; --content2: #8b95a3;
   --limit0: #009e73; --limit1: #cc79a7; --limit2: #56b4e9; --limit3: #33509e;
-  --limit4: #d55e00; --limit5: #8a4b16; --limit6: #8b95a3;
+  --limit4: #d55e00; --limit5: #8a4b16; --limit6: #8b95a3; --limit7: #e6b800;
 }
 body { max-width: 1200px; margin: 0 auto; padding: 16px 24px 40px; font: 14px/1.4 system-ui, sans-serif;
   color: var(--ink); background: white; }

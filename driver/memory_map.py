@@ -16,11 +16,10 @@ from ..dialects.ethosu.ops import ProgramOp
 from ..dialects.functions import main_function, return_of
 from ..dialects.tensors import bytes_of
 from ..dialects.tfl.model import label_of
-from ..hardware.feature_maps import FeatureMap, Span
+from ..hardware.feature_maps import Span
 from ..hardware.footprints import Footprint, tiles_of
+from ..hardware.profile import Place
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
-from ..hardware.u55.commands import Dma
-from ..hardware.u55.hazards import destination_span
 from .layers import Step, TimedProgram
 
 
@@ -37,23 +36,24 @@ class _Access(NamedTuple):
     footprint: Footprint | None = None
 
 
-def _tiles(feature_map: FeatureMap) -> list[Footprint]:
-    channels = (0, feature_map.shape[2])
-    return [Footprint.of_map(feature_map, (tile.rows, tile.columns, channels)) for tile in tiles_of(feature_map)]
+def _footprints(place: Place) -> list[Footprint]:
+    if isinstance(place, Span):
+        return [Footprint.of_span(place)]
+    channels = (0, place.shape[2])
+    return [Footprint.of_map(place, (tile.rows, tile.columns, channels)) for tile in tiles_of(place)]
 
 
 def _step_accesses(step: Step, program: ProgramOp, planned: dict[SSAValue, int]) -> Iterator[_Access]:
-    if isinstance(command := step.command, Dma):
-        reads, writes = [Footprint.of_span(command.source)], [Footprint.of_span(destination_span(command))]
-        written = Content.WEIGHTS if command.source.region == CONSTANTS_REGION else Content.FEATURE_MAP
-        owner = "weights" if written is Content.WEIGHTS else "a copy by DMA"
+    reads = step.activity.reads
+    if step.is_kernel:
+        written, owner = Content.FEATURE_MAP, step.layer
+    elif reads and reads[0].region == CONSTANTS_REGION:
+        written, owner = Content.WEIGHTS, "weights"
     else:
-        streams: Sequence[Span] = command.weights + command.scale_records
-        reads = [*(tile for source in command.inputs for tile in _tiles(source)), *map(Footprint.of_span, streams)]
-        writes, written, owner = _tiles(command.ofm), Content.FEATURE_MAP, step.layer
+        written, owner = Content.FEATURE_MAP, "a copy by DMA"
     values = (*program.operands, *program.results)
-    for footprints, content in ((reads, None), (writes, written)):
-        for footprint in footprints:
+    for places, content in ((reads, None), (step.activity.writes, written)):
+        for footprint in (footprint for place in places for footprint in _footprints(place)):
             if not CONSTANTS_REGION < footprint.region < len(values):
                 continue
             value = values[footprint.region]

@@ -1,5 +1,6 @@
 """Gathering what the HTML report shows."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from xdsl.dialects.builtin import ModuleOp
@@ -9,9 +10,8 @@ from ..dialects import tfl
 from ..dialects.ethosu.ops import ProgramOp
 from ..dialects.functions import functions_of
 from ..hardware.systems import System
-from ..hardware.u55.commands import Dma
 from .cpu_time import operator_cycles
-from .layers import LIMITS, TimedProgram, step_limit, time_programs
+from .layers import LIMITS, TimedProgram, time_programs
 from .memory_map import memory_map
 from .summary import NO_REASON, Summary, kibibytes, printable, summary_of
 
@@ -19,7 +19,7 @@ MAX_ROWS = 2000
 """A stream can have tens of thousands of unnamed kernels, and a browser stalls on a table of that length."""
 
 
-def _bars(module: ModuleOp, programs: Sequence[TimedProgram], system: System) -> Iterator[Bar]:
+def _bars(module: ModuleOp, programs: Sequence[TimedProgram]) -> Iterator[Bar]:
     timed, now = {entry.program: entry for entry in programs}, 0
     for op in (op for function in functions_of(module) for op in function.body.ops):
         if isinstance(op, tfl.OperatorOp):
@@ -28,13 +28,13 @@ def _bars(module: ModuleOp, programs: Sequence[TimedProgram], system: System) ->
             yield Bar(now, now, Lane.CPU, "", printable(op.title), estimate)
         elif isinstance(op, ProgramOp):
             now = timed[op].end
-            for command, start, end, layer in timed[op].steps:
-                if isinstance(command, Dma):
-                    lane, name, detail = Lane.DMA, "", f"transfer of {command.source.length:,} bytes"
+            for activity, limit, start, end, layer in timed[op].steps:
+                if activity.function is None:
+                    lane, name, detail = Lane.DMA, "", f"transfer of {math.prod(activity.shape):,} bytes"
                 else:
-                    shape = "x".join(map(str, command.ofm.shape))
-                    lane, name, detail = Lane.KERNELS, printable(layer), f"{command.function} to {shape}"
-                yield Bar(start, end, lane, LIMITS[step_limit(command, system)], name, detail)
+                    shape = "x".join(map(str, activity.shape))
+                    lane, name, detail = Lane.KERNELS, printable(layer), f"{activity.function} to {shape}"
+                yield Bar(start, end, lane, LIMITS[limit.name], name, detail)
 
 
 def _layer_table(summary: Summary, system: System) -> Table:
@@ -98,7 +98,7 @@ def report_page(module: ModuleOp, system: System, title: str) -> str:
             summary.cycles,
             list(LIMITS.values()),
             charts,
-            list(_bars(module, programs, system)),
+            list(_bars(module, programs)),
             _layer_table(summary, system),
             _cpu_table(summary),
         )

@@ -16,8 +16,8 @@ from ..hardware.errors import NpuError
 from ..hardware.feature_maps import Span
 from ..hardware.footprints import Footprint
 from ..hardware.payload import unpack_payload
+from ..hardware.profilers import profiler_for
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
-from ..hardware.u55.commands import Dma, Kernel
 from ..interpreters.memory import Memory
 from ..interpreters.u55.simulator import Simulator
 
@@ -104,22 +104,15 @@ class _Firmware:
         self.request(_Action.WRITE_MEMORY, address, len(data), data)
 
 
-def _accesses(program: ProgramOp) -> Iterator[tuple[int, int]]:
+def _accesses(program: ProgramOp, family: str) -> Iterator[tuple[int, int]]:
     """The region and the end of each range of bytes that the commands address."""
-    spans: list[Span] = []
-    for op in program.commands:
-        command = op.parameters
-        if isinstance(command, Kernel):
-            spans += command.weights + command.scale_records
-            for feature_map in (*command.inputs, command.ofm):
-                yield feature_map.region, Footprint.of_map(feature_map).stop
-        elif isinstance(command, Dma):
-            spans.append(command.source)
-            if command.region is not None:
-                spans.append(Span(command.region, command.destination, command.source.length))
-    for span in spans:
-        if span.length:
-            yield span.region, span.base + span.length
+    activity_of = profiler_for(family).activity
+    for activity in filter(None, (activity_of(op.parameters) for op in program.commands)):
+        for place in (*activity.reads, *activity.writes):
+            if not isinstance(place, Span):
+                yield place.region, Footprint.of_map(place).stop
+            elif place.length:
+                yield place.region, place.base + place.length
 
 
 class _Stream:
@@ -133,7 +126,7 @@ class _Stream:
         self.simulator = Simulator(program)
         self.header_bytes = len(payload) - _STREAM_WORD_BYTES * len(words)
         # In rising order, so each region keeps its largest end.
-        self.extents = dict(sorted(_accesses(program)))
+        self.extents = dict(sorted(_accesses(program, accelerator.family)))
         self._told_notes: set[str] = set()
 
     def new_notes(self) -> list[str]:

@@ -16,7 +16,6 @@ from ..dialects.tfl.base import ConstantOp
 from ..hardware.geometry import ceil_div
 from ..hardware.host import HANDOVER_CYCLES
 from ..hardware.systems import SRAM, System
-from ..hardware.u55.commands import Kernel
 from .cpu_time import float_edges, inference_cycles, initialisers_in
 from .layers import LIMITS, Layer, TimedProgram, layers_of, time_programs
 
@@ -185,7 +184,7 @@ def summarise(module: ModuleOp, system: System) -> Summary:
 def summary_of(module: ModuleOp, system: System, programs: Sequence[TimedProgram]) -> Summary:
     ops = [op for function in functions_of(module) for op in function.body.ops]
     operators = [op for op in ops if isinstance(op, tfl.OperatorOp)]
-    are_kernels = [isinstance(step.command, Kernel) for timed in programs for step in timed.steps]
+    are_kernels = [step.is_kernel for timed in programs for step in timed.steps]
     cycles = programs[-1].end if programs else 0
     needs = memory_needs(module, system)
     command_bytes = sum(timed.stream_bytes for timed in programs)

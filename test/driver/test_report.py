@@ -46,8 +46,8 @@ def test_a_buffer_lives_from_its_write_to_its_last_read():
     module = compiled_module(small_network())
     programs = time_programs(module, SYSTEM)
     arena, fast = memory_map(module, programs)
-    kernels = [step for step in programs[0].steps if hasattr(step.command, "ofm")]
-    addition = next(step for step in kernels if step.command.function == "add")
+    kernels = [step for step in programs[0].steps if step.is_kernel]
+    addition = next(step for step in kernels if step.activity.function == "add")
     stem = [buffer for buffer in arena if buffer.owner == kernels[0].layer]
     assert (min(each.start for each in stem), max(each.end for each in stem)) == (kernels[0].start, addition.end)
     assert sum(each.high - each.low for each in arena if each.content is Content.FROM_CPU) == 24 * 24 * 3
