@@ -12,11 +12,12 @@ from xdsl.utils.exceptions import DiagnosticException
 
 from ..dialects.constraints import names_in, place_of
 from ..dialects.ethosu.memory import programs_of
+from ..dialects.ethosu.ops import ProgramOp
 from ..dialects.functions import main_function, return_of
 from ..dialects.npu.target import Target
 from ..dialects.tensors import is_tensor
 from ..hardware.errors import NpuError
-from ..hardware.u55.stream_writer import StreamWriter
+from ..hardware.streams import Command, read_stream, write_stream
 from .compiler import compile_module
 
 Judge = Callable[[ModuleOp, ModuleOp], bool]
@@ -58,11 +59,16 @@ def _compiled(source: ModuleOp, target: Target) -> ModuleOp:
     return module
 
 
+def _as_written(program: ProgramOp) -> list[Command]:
+    """Read back from their words, the commands do not differ in fields that the hardware ignores."""
+    words = write_stream((op.parameters for op in program.commands), program.accelerator)
+    return [command for command, _ in read_stream(words, program.accelerator)]
+
+
 def _first_changed_command(fresh: ModuleOp, given: ModuleOp) -> str:
     for ours, theirs in zip(programs_of(fresh), programs_of(given), strict=False):
-        our_writer, their_writer = StreamWriter(), StreamWriter()
-        for command, other in zip(ours.commands, theirs.commands, strict=False):
-            if our_writer.words(command.parameters) != their_writer.words(other.parameters):
+        for command, meant, found in zip(ours.commands, _as_written(ours), _as_written(theirs), strict=False):
+            if meant != found:
                 names = names_in(command.location)
                 layer = f"it belongs to the layer {names[0]!r}" if names else _NO_LAYER
                 return f"the first command that differs is {command.describe()}, and {layer}"

@@ -309,6 +309,11 @@ class _SubgraphReader:
             if field.endswith("SubgraphIndex") or field == "subgraph":
                 self.callees.add(_item(range(self._subgraph_count), index, "it calls subgraph"))
 
+    def _is_state(self, index: int) -> bool:
+        """Vela makes a resource variable a planned input of the NPU operator, which nothing produces."""
+        is_planned = index not in self._values and 0 <= index < len(self._offsets) and self._offsets[index] >= 0
+        return is_planned and not any(index in _listed(operator.outputs) for operator in self._operators)
+
     def _program(self, inputs: list[int], result_types: list[Attribute]) -> Operation:
         from .programs import read_program
 
@@ -321,6 +326,6 @@ class _SubgraphReader:
                     self._add(ethosu.ConstantsOp.build(ethosu.Constants(self._data(index)), (), [type]), [index])
                 else:
                     self._add(ethosu.ScratchOp.build(None, (), [type]), [index])
-        operands = [self._value(index) for index in inputs[1:]]
+        operands = [self._value(index, may_lack_data=self._is_state(index)) for index in inputs[1:]]
         payload = self._data(inputs[0])
         return read_program(*unpack_payload(payload), operands, result_types, framing_of(payload))

@@ -18,6 +18,7 @@ from ..dialects.effects import is_mutable, is_variable
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import MemoryNeeds, planned_values, programs_of
 from ..dialects.tensors import MAX_TENSOR_BYTES, bytes_of, dtype_of
+from ..dialects.tfl.base import PlaceholderOp
 from ..dialects.tfl.model import label_of
 from ..hardware.errors import NpuError
 from .findings import Fault
@@ -39,6 +40,12 @@ _DOUBTS = {
 }
 
 
+def _is_bare_state(value: SSAValue) -> bool:
+    """For a planned tensor. It is not marked as a variable, so only an NPU operator gives it its first value."""
+    users = (use.operation for use in value.uses)
+    return isinstance(value.owner, PlaceholderOp) and any(isinstance(user, ethosu.ProgramOp) for user in users)
+
+
 def _without(span: range, others: Iterable[range]) -> Iterator[range]:
     start = span.start
     for other in sorted(others, key=lambda other: other.start):
@@ -56,7 +63,7 @@ class _Frame:
         self._spans = spans
         self._last_users = {value: op for op in block.ops for value in op.operands if value in spans}
         # No operator makes a variable or scratch memory, so TFLite Micro keeps their bytes from the start.
-        sources = (value for op in block.ops for value in op.results if is_mutable(value))
+        sources = (value for op in block.ops for value in op.results if is_mutable(value) or _is_bare_state(value))
         self.kept: dict[SSAValue, range] = {value: spans[value] for value in (*block.args, *sources) if value in spans}
         self._finished = [value for value in self.kept if value not in self._last_users]
 
@@ -81,7 +88,7 @@ class Arena:
             for value, offset in plan.items()
             if dtype_of(value) is not None
         }
-        self._variables = [value for value in self._spans if is_variable(value)]
+        self._variables = [value for value in self._spans if is_variable(value) or _is_bare_state(value)]
         self._program_inputs = {value for program in programs_of(module) for value in program.inputs}
         self._copies: dict[SSAValue, bytes] = {}
         """The inputs of NPU operators, as the delegate holds them."""

@@ -131,7 +131,7 @@ class Runner:
             self._arena.start_operator(op)
         if isinstance(op, ethosu.ProgramOp):
             self._run_program(op, values)
-        else:
+        elif not (isinstance(op, tfl.PlaceholderOp) and op.result in self._arena):
             self._store(values, op.results, self._evaluate(op, values))
         self._report_doubts(op)
 

@@ -13,7 +13,7 @@ from ..driver.compiler import errors_in
 from ..driver.summary import printable, summarise
 from ..frontends.files import read_model_file, read_module
 from ..hardware.errors import NpuError
-from ..interpreters.u55.stream_checks import unproven_notes
+from ..interpreters.simulators import unproven_notes
 from .common import new_parser, run_tool
 from .destinations import output_path, printing_clear_of
 from .target_flags import add_system_flags, system_of_compiled

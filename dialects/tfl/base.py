@@ -285,7 +285,7 @@ class VariableOp(RecordOp[tuple[()]]):
 
 
 class PlaceholderOp(RecordOp[tuple[()]]):
-    """A tensor without data: an intermediate that only carries quantisation, or an empty one."""
+    """A tensor without data: an intermediate that only carries quantisation, an empty one, or state in the arena."""
 
     name = "tfl.placeholder"
     traits = traits_def(Pure())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....hardware.feature_maps import Layout
 from ....hardware.geometry import Upscale
-from ....hardware.u85.commands import Kernel, Operation, Reversal, Storage, Unit
+from ....hardware.u85.commands import Kernel, Operation, Reversal, Unit
 from ...checker.addresses import LANES, up
 from ...checker.blocks import dilated_size
 from ...findings import Fault
@@ -93,7 +93,7 @@ def _room(buffer: str, needed: int, given: int) -> Iterator[Fault]:
 
 def buffer_faults(kernel: Kernel, chip: Chip) -> Iterator[Fault]:
     """The later kernels of a chain have the block of the first."""
-    if Storage.CHAINED in (kernel.ifm_storage, kernel.ifm2_storage):
+    if kernel.continues_chain:
         return
     if not _is_micro_block_allowed(kernel, chip):
         yield Fault("MicroBlock", f"this {kernel.operation} may not have the micro-block {kernel.micro_block}")
