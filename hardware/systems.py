@@ -48,6 +48,8 @@ class Memory(NamedTuple):
     max_writes: int = 0
     ports_used: int = 0
     """How many of an Ethos-U85's ports reach it; 0 means all of their kind."""
+    burst_length: int = 0
+    """The most bytes in one of an Ethos-U85's bursts; 0 means the usual for its kind."""
 
 
 class System(NamedTuple):
@@ -247,4 +249,4 @@ def _memory(system: _Section, kind: str, accelerator: Accelerator) -> Memory:
     memory = Memory(kind, clock_scale, *(int(system.number(f"{kind}_{key}", 0)) for key in timings))
     if accelerator.family == "u55":
         return memory
-    return memory._replace(ports_used=int(system.number(f"{kind}_ports_used", 0)))
+    return memory._replace(**{key: int(system.number(f"{kind}_{key}", 0)) for key in ("ports_used", "burst_length")})

@@ -24,6 +24,7 @@ _AREAS = {
 }
 """Each kind of memory as the summary file spells it, in a column's name and in a cell."""
 _PREFIXES = [prefix for prefix, _ in _AREAS.values()]
+_KEYS_UNSET_AT_ZERO = ("ports_used", "burst_length")
 _TRAFFIC = ("feature_map_read", "feature_map_write", "weight_read", "weight_write", "total")
 _COLUMNS = (
     *("experiment", "network", "accelerator_configuration", "system_config", "memory_mode"),
@@ -117,7 +118,9 @@ def system_lines(system: System) -> Iterator[str]:
     for port, memory in enumerate(system.ports):
         yield f"axi{port}_port={memory.kind}"
     for memory in dict.fromkeys(system.ports):
-        yield from (f"{memory.kind}_{key}={value}" for key, value in memory._asdict().items() if key != "kind")
+        for key, value in memory._asdict().items():
+            if key != "kind" and (value or key not in _KEYS_UNSET_AT_ZERO):
+                yield f"{memory.kind}_{key}={value}"
     yield f"[Memory_Mode.{system.memory_mode}]"
     for area, port in (("const", system.constants_port), ("arena", system.arena_port), ("cache", system.cache_port)):
         yield f"{area}_mem_area=Axi{port}"

@@ -14,7 +14,7 @@ from ..arithmetic import Array
 from ..buses import Bus
 from ..geometry import BRICK, Shape, ceil_div, round_up
 from ..systems import System
-from ..traffic import StoredMap, TransferCost, bandwidth_limit, input_span, sub_kernels
+from ..traffic import StoredMap, TransferCost, bandwidth_limit, input_span, sub_kernel_taps, sub_kernels
 from .accelerators import ACCELERATORS, BEAT_BYTES
 from .buffers import Blocks, accumulator_bytes, input_bytes
 from .commands import TABLE_REGION, Dma, DmaSide, Operation
@@ -29,14 +29,10 @@ DRAIN_CYCLES = 80
 """From a kernel's last multiplication until its last results leave, besides their conversion."""
 JOBS_AHEAD = 4
 """The most jobs whose inputs are held or on their way."""
-OUTPUT_GROUP = 8
-"""The output stage takes a pixel's channels in groups of its 8-bit rate, up to this many."""
 RECORD_BYTES = 10
 INDEX_BYTES = 4
 DMA_ROW_CYCLES = 4
 """The least that the DMA spends on a row."""
-DECODING_SHARE = 0.75
-"""Multipliers that work for less than this share of their time are said to wait for the weight decoder."""
 
 Cycles = Array | float
 
@@ -49,7 +45,7 @@ class Cost(NamedTuple):
     lead: Array
     """Before it: fetching the first input."""
     stream_lead: float
-    """And, at the same time, the first weights."""
+    """And, at the same time, the first weights and scale records."""
     tail: Array
     """After it: the output stage's last block."""
     first_block: Array
@@ -194,13 +190,13 @@ class _Pricing:
         height, width, depth = self.work.shape
         each = self.work.micro_block_cycles(self.accelerator) * ceil_div(depth, micro_depth)
         least = self.weights()
-        cycles = working = self.nothing
+        cycles = self.nothing
         widths = [(self.counts[1] - 1, -(-self.first[1] // micro_width)), (1, -(-self.last[1] // micro_width))]
         for rows, tall in ((self.counts[0] - 1, self.first[0]), (1, self.last[0])):
             column = -(-tall // micro_height) * each
             for columns, wide in widths:
                 cycles = cycles + rows * columns * np.maximum(column * wide, least)
-        self.busy["macs"] = each * ceil_div(height, micro_height) * ceil_div(width, micro_width) + working
+        self.busy["macs"] = each * ceil_div(height, micro_height) * ceil_div(width, micro_width)
         return cycles
 
     def records(self, port: int) -> Array:
@@ -221,47 +217,80 @@ class _Pricing:
     def output_stage(self, operands: Array) -> Array:
         """Its cycles, with the waits for memory."""
         work = self.work
-        height, width, depth = work.shape
-        group = min(self.rates.results[0], OUTPUT_GROUP)
-        converting = work.output_cycles * height * width * round_up(depth, group)
+        converting = work.output_cycles * work.shape[0] * work.shape[1]
         self.busy["output_stage"] = converting + BLOCK_OVERHEAD * work.kernels * self.blocks
         cycles = np.maximum(self.busy["output_stage"], operands)
         if work.output is not None:
             cycles = np.maximum(cycles, self.result(work.output))
         if work.record_port is not None:
             latency = self.buses[work.record_port].read_latency
-            cycles = np.maximum(cycles, np.maximum(self.records(work.record_port), self.blocks * latency))
+            fetching = np.maximum(self.records(work.record_port), self.blocks * latency)
+            # The first to arrive are asked for with the first weights.
+            cycles = np.maximum(cycles, fetching - latency)
         return cycles
 
-    def cost(self) -> Cost:
+    def front_stage(self) -> tuple[Array, Array, Array]:
+        """Its cycles from the first multiplication, those before that, and the jobs."""
         work = self.work
-        front = lead = self.nothing
-        jobs = self.blocks
-        if not work.needs.operation.is_elementwise:
-            fetching, held = self.nothing, 2.0
-            if work.windowed is not None:
-                fetching, jobs, held = self.windowed_input(work.windowed)
-                lead = self.buses[work.windowed.port].read_latency + fetching / jobs
-            multiplying = self.multipliers()
-            # A job holds its part of the buffer from its first request until its last multiplication.
-            holding = ((jobs - 1) * lead + multiplying) / np.minimum(np.maximum(held, 1), JOBS_AHEAD)
-            front = np.maximum(np.maximum(fetching - fetching / jobs, multiplying), holding)
-        operands = sum((self.operand(source) for source in work.operands), self.nothing)
-        lead = np.maximum(lead, max((self.buses[source.port].read_latency for source in work.operands), default=0))
-        back = self.output_stage(operands)
+        if work.windowed is None:
+            return self.multipliers(), self.nothing, self.blocks
+        fetching, jobs, held = self.windowed_input(work.windowed)
+        latency = self.buses[work.windowed.port].read_latency
+        multiplying = self.multipliers()
+        later_fetching = fetching - fetching / jobs
+        cycles = np.maximum(np.maximum(later_fetching, multiplying), (jobs - 1) * latency / JOBS_AHEAD)
+        if work.needs.operation.mixes_channels:
+            # A slice is read for each micro-block in depth, so the next must wait for the room that it lacks.
+            cycles = np.maximum(cycles, multiplying + later_fetching * np.minimum(2 - held, 1))
+        return cycles, latency + fetching / jobs, jobs
 
+    def starting_sums(self, source: StoredMap, front: Array) -> Array:
+        """The front stage's cycles, when it first loads each block's accumulators through the input buffer."""
+        moved = _traffic(source, self.buses[source.port], *source.shape[:2], self.counts[1], self.block[2])
+        reading = self._read(source.port, moved.beats, moved.bursts, self.rates.ifm_beats)
+        self.busy["input_buffer"] = self.busy.get("input_buffer", 0.0) + moved.pixels / self.rates.input_pixels
+        loading = np.maximum(reading, moved.pixels / self.rates.input_pixels)
+        return np.maximum(front, loading) if self.work.needs.operation is Operation.NONE else front + loading
+
+    def ragged_stalls(self, front: Array, back: Array) -> Array:
+        """A short block at the end of a run is too quick to hide the other stage's work on its neighbour."""
+        axes = [self.counts[2] > 1, self.counts[1] > 1]
+        count = np.where(axes[0], self.counts[2], np.where(axes[1], self.counts[1], self.counts[0]))
+        shares = [last / first for last, first in zip(self.last, self.first, strict=True)]
+        share = np.where(axes[0], shares[2], np.where(axes[1], shares[1], shares[0]))
+        stalls = np.maximum(np.minimum(front, back) - share * np.maximum(front, back), 0) / (count - 1 + share)
+        # No block follows the last run.
+        return stalls * (1 - (back > front) * count / self.blocks)
+
+    def overlapped(self, front: Array, back: Array) -> tuple[Array, Array, Array]:
+        """The body, the front stage's first block, and the output stage's last."""
+        work = self.work
         elements = math.prod(work.shape)
         first = front * (self.first[0] * self.first[1] * self.first[2]) / elements
         last = back * (self.last[0] * self.last[1] * self.last[2]) / elements
-        # The two stages overlap, but for the first block of one and the last block of the other.
         body = np.maximum(front, first + back - last)
-        if not work.needs.operation.is_elementwise:
-            fits_twice = 2 * accumulator_bytes(work.needs, self.block) <= self.accelerator.accumulator_bytes
-            body = np.where(fits_twice, body, front + back - last)
+        if not work.needs.operation.mixes_channels and len(sub_kernel_taps(work.needs.window)) == 1:
+            # Each micro-block is finished in one go, and leaves its accumulators to the next block.
+            return body, first, last
+        fits_twice = 2 * accumulator_bytes(work.needs, self.block) <= self.accelerator.accumulator_bytes
+        return np.where(fits_twice, body + self.ragged_stalls(front, back), front + back - last), first, last
+
+    def cost(self) -> Cost:
+        work = self.work
+        back = self.output_stage(sum((self.operand(source) for source in work.operands), self.nothing))
+        if work.needs.operation.is_elementwise:
+            body, jobs = back, self.blocks
+            lead = first = last = self.nothing
         else:
-            body, last = back, self.nothing
+            front, lead, jobs = self.front_stage()
+            if work.sums is not None:
+                front = self.starting_sums(work.sums, front)
+            body, first, last = self.overlapped(front, back)
+        sources = work.operands if work.sums is None else (*work.operands, work.sums)
+        lead = np.maximum(lead, max((self.buses[source.port].read_latency for source in sources), default=0))
         streams = [port for port, size in enumerate(work.weight_bytes) if size]
         streams += [work.matrix.port] if work.matrix else []
+        streams += [] if work.record_port is None else [work.record_port]
         stream_lead = max((self.buses[port].read_latency for port in streams), default=0)
         tail = last + DRAIN_CYCLES + (self.buses[work.output.port].write_latency if work.output else 0)
         bus_work = (self.bus_work[0], self.bus_work[1])

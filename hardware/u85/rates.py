@@ -1,9 +1,11 @@
 """How fast each part of an Ethos-U85 works. docs/cycle-model.md gives the sources."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
 from ..buses import Bus
+from ..geometry import round_up
 from ..systems import BURST_BYTES, SRAM, System
 from .accelerators import ACCELERATORS, BEAT_BYTES
 from .commands import Kernel, Operation, Reversal, Storage, Transposition, Unit
@@ -18,6 +20,8 @@ BUFFER_USE = 0.83
 RECORD_BEATS = 16
 """The buffer of the reader of scale records."""
 DIVISION_CYCLES = 33
+OUTPUT_GROUP = 4
+"""The output stage takes a pixel's channels in groups of this many, or of its 8-bit rate if that is less."""
 DENSE_DECODING = 8
 """The weights that a standard decoder gives in a cycle, while up to `FEW_ZEROS` of them are 0."""
 SPARSE_DECODING = 32
@@ -71,7 +75,7 @@ def buses_of(system: System) -> tuple[Bus, Bus]:
         is_sram = memory.kind == SRAM
         ports = accelerator.sram_ports if is_sram else accelerator.external_ports
         ports = min(ports, memory.ports_used or ports)
-        burst_bytes = BURST_BYTES if is_sram else EXTERNAL_BURST_BYTES
+        burst_bytes = max(memory.burst_length or (BURST_BYTES if is_sram else EXTERNAL_BURST_BYTES), BEAT_BYTES)
         reads = ports * min(memory.max_reads or PENDING_BURSTS, PENDING_BURSTS)
         writes = ports * min(memory.max_writes or PENDING_BURSTS, PENDING_BURSTS)
         read_spacing = (memory.read_latency + BURST_TURNAROUND) / reads
@@ -98,8 +102,7 @@ def decoding_cycles(weights: int, real_weights: int, stream_bytes: int, decoders
     return weights / (decoders * (DENSE_DECODING + gain * (SPARSE_DECODING - DENSE_DECODING)))
 
 
-def output_cycles(rates: Rates, kernel: Kernel) -> float:
-    """The output stage's cycles for each element."""
+def _element_cycles(rates: Rates, kernel: Kernel) -> float:
     if kernel.ofm_storage is Storage.NONE:
         return 0.0
     if kernel.operation is Operation.DIV:
@@ -117,3 +120,9 @@ def output_cycles(rates: Rates, kernel: Kernel) -> float:
     if is_halved or is_turned or is_wide_resize or kernel.reversal is Reversal.W:
         return 1 / min(rate, rates.results[0] / 2)
     return 1 / rate
+
+
+def pixel_cycles(rates: Rates, kernel: Kernel) -> int:
+    """The output stage's cycles for each pixel. No cycle serves two."""
+    channels = round_up(kernel.shape[2], min(rates.results[0], OUTPUT_GROUP))
+    return math.ceil(channels * _element_cycles(rates, kernel))

@@ -9,8 +9,8 @@ from ..systems import System
 from ..traffic import StoredMap, sub_kernel_taps
 from .accelerators import ACCELERATORS, Accelerator
 from .buffers import BufferNeeds, slice_depth
-from .commands import Kernel, Operation, ResizeAxis, Storage, Transposition, Unit
-from .rates import RATES, decoding_cycles, output_cycles
+from .commands import Kernel, Operation, ResizeAxis, Start, Storage, Transposition, Unit
+from .rates import RATES, decoding_cycles, pixel_cycles
 
 STEP_CHANNELS = 8
 """The input channels that a multiplier takes for one output in a cycle."""
@@ -37,7 +37,7 @@ class Workload(NamedTuple):
     output: StoredMap | None
     """As it is stored."""
     output_cycles: float
-    """For each element, in the output stage, over the whole chain."""
+    """For each pixel, in the output stage, over the whole chain."""
     kernels: int = 1
     weight_bytes: tuple[int, int] = (0, 0)
     """On each port."""
@@ -45,6 +45,8 @@ class Workload(NamedTuple):
     """Where the scale records are."""
     transposition: Transposition = Transposition.HWC
     resize: tuple[ResizeAxis, ResizeAxis] | None = None
+    sums: StoredMap | None = None
+    """What the accumulators start from."""
 
     @staticmethod
     def of(chain: Sequence[Kernel], system: System) -> "Workload":
@@ -55,6 +57,7 @@ class Workload(NamedTuple):
         has_window = not first.operation.is_elementwise and first.operation is not Operation.NONE
         windowed = inputs.pop(0) if has_window and first.ifm_storage is Storage.MEMORY else None
         matrix = inputs.pop(0) if first.operation is Operation.MATMUL else None
+        sums = inputs.pop(0) if first.accumulators.start is Start.IFM2 else None
         weight_bytes = [0, 0]
         for stream in first.weights:
             weight_bytes[system.port_of(stream.region)] += stream.length
@@ -67,12 +70,13 @@ class Workload(NamedTuple):
             matrix,
             tuple(inputs),
             StoredMap.of(last.ofm, system) if last.ofm_storage is Storage.MEMORY else None,
-            sum(output_cycles(RATES[accelerator.macs], kernel) for kernel in chain),
+            sum(pixel_cycles(RATES[accelerator.macs], kernel) for kernel in chain),
             len(chain),
             (weight_bytes[0], weight_bytes[1]),
             system.port_of(records.region) if records and first.accumulators.has_output else None,
             last.transposition,
             first.resize,
+            sums,
         )
 
     def slice_depth(self, accelerator: Accelerator) -> int:
