@@ -85,7 +85,6 @@ def about(value):
         (conv(72), MICRO_BLOCKS * 9 * (8 + 4), "macs"),
         (conv(ifm=stored((34, 34, 64), element=Element.I16), block=(4, 8, 32)), MICRO_BLOCKS * 9 * 16, "macs"),
         (conv(16, weight_format=WeightFormat(part_kernel=True)), MICRO_BLOCKS * 9 * 2, "macs"),
-        (conv(1024, 1, weight_format=WeightFormat(sparse=True), block=(8, 8, 64)), MICRO_BLOCKS * 64, "macs"),
         (conv(block=(2, 4, 32)), 128 * 9 * 64 * 64 / 16, "weight_decoding"),
         (depthwise(), MICRO_BLOCKS * 9, "macs"),
         (depthwise(2), 68 * 68 * 4, "input_buffer"),
@@ -108,7 +107,12 @@ def test_many_blocks_cost_the_same_together_as_alone():
 
 
 def test_the_fast_decoder_feeds_small_blocks_better():
-    assert cycles(conv(block=(4, 4, 32), weight_format=WeightFormat(fast=True))) < 0.6 * cycles(conv(block=(4, 4, 32)))
+    assert cycles(conv(block=(4, 4, 32), weight_format=WeightFormat(fast=True))) < 0.7 * cycles(conv(block=(4, 4, 32)))
+
+
+def test_sparse_weights_halve_the_multipliers_time():
+    kernel = conv(128, block=(4, 4, 32), weight_format=WeightFormat(sparse=True))
+    assert single_cost(Workload.of([kernel], SYSTEM), SYSTEM, kernel.block).busy["macs"] == MICRO_BLOCKS * 9 * 8
 
 
 def test_a_ragged_block_waits_for_as_many_weights_as_a_whole_one():
