@@ -19,7 +19,7 @@ from ..hardware.payload import unpack_payload
 from ..hardware.profilers import profiler_for
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
 from ..interpreters.memory import Memory
-from ..interpreters.u55.simulator import Simulator
+from ..interpreters.simulators import simulator_of
 
 _PROTOCOL = 0x4E50554A4F420001
 _WORD = struct.Struct("=Q")
@@ -29,7 +29,7 @@ _REGION_WORDS = struct.Struct(f"={_MAX_REGIONS}Q")
 _REQUEST = struct.Struct("=4Q")
 _ALIGNMENT = 16
 _STREAM_WORD_BYTES = 4
-_WIDEST_ELEMENT_BYTES = 4
+_WIDEST_ELEMENT_BYTES = {"u55": 4, "u85": 8}
 
 Tell = Callable[[str, str], None]
 """Takes the kind of a message, and its text."""
@@ -123,7 +123,8 @@ class _Stream:
         module = read_raw(accelerator, words, b"", (1, 0), (), ())
         module.verify()
         (program,) = programs_of(module)
-        self.simulator = Simulator(program)
+        self.simulator = simulator_of(program)
+        self.widest_element_bytes = _WIDEST_ELEMENT_BYTES[accelerator.family]
         self.header_bytes = len(payload) - _STREAM_WORD_BYTES * len(words)
         # In rising order, so each region keeps its largest end.
         self.extents = dict(sorted(_accesses(program, accelerator.family)))
@@ -165,7 +166,7 @@ def _used_ranges(job: _Job, stream: _Stream) -> dict[int, _Range]:
             raise NpuError(f"the stream uses region {number}, and the job has {len(job.regions)} regions")
         address, size = job.regions[number]
         # TFLite Micro gives the size of an input or an output in elements.
-        limit = size * _WIDEST_ELEMENT_BYTES if number > CACHE_REGION else size
+        limit = size * stream.widest_element_bytes if number > CACHE_REGION else size
         if extent > min(limit, MAX_TENSOR_BYTES):
             raise NpuError(f"the stream uses {extent} bytes of region {number}, which has {size}")
         used[number] = _Range(address, extent)

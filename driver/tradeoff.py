@@ -4,10 +4,10 @@ from xdsl.dialects.builtin import ModuleOp
 
 from ..dialects.npu.target import Goal, Target, set_target
 from ..dialects.tensors import MAX_TENSOR_BYTES
+from ..passes.chips import chip_of
 from ..passes.pipelines import PIPELINES
 from ..passes.schedule.fuse import schedule_points
 from ..passes.schedule.search import Point
-from ..passes.u55.orientation import memory_for_fast_orientation
 from .compiler import run_passes
 
 
@@ -19,7 +19,7 @@ def tradeoff(module: ModuleOp, target: Target) -> list[Point]:
     set_target(module, target)
     run_passes(module, names[:turn])
     # Below this limit the layers are oriented for stripes, and from it on for speed.
-    threshold = memory_for_fast_orientation(module, system)
+    threshold = chip_of(module).tuning_threshold(module)
     points: list[Point] = []
     for low, high in ((0, threshold), (threshold, MAX_TENSOR_BYTES))[not threshold :]:
         variant = module.clone()

@@ -26,7 +26,8 @@ class Board(NamedTuple):
         return None if size is not None and (system.has_dedicated_cache or size < self.sram_limit) else self.sram_limit
 
 
-_EVALUATION_KIT = "https://github.com/alifsemi/alif_ml-embedded-evaluation-kit/blob/b1b93fc/scripts"
+_KIT_ROOT = "https://github.com/alifsemi/alif_ml-embedded-evaluation-kit/blob/b1b93fc"
+_EVALUATION_KIT = f"{_KIT_ROOT}/scripts"
 _ALIF_SYSTEMS = f"{_EVALUATION_KIT}/vela/ensemble_vela.ini"
 _ALIF_LINKER_SCRIPTS = f"{_EVALUATION_KIT}/cmake/platforms/alif/AE722F80F55D5"
 _CORSTONE_SOURCES = (f"{_EVALUATION_KIT}/vela/default_vela.ini", f"{_EVALUATION_KIT}/py/vela_configs.py")
@@ -49,6 +50,15 @@ BOARDS = {
             (*_CORSTONE_SOURCES, "https://arm-software.github.io/CMSIS-Ethos-U/main/integration/fvp-ethos-setup.html"),
         ),
         Board(
+            "corstone-320", "Arm Corstone-320 (MPS4 or FVP)",
+            "ethos-u85-256", "Ethos_U85_SYS_DRAM_Low", "Dedicated_Sram_384KB", 4096 * _KIB,
+            (
+                f"{_EVALUATION_KIT}/vela/default_vela.ini",
+                f"{_EVALUATION_KIT}/cmake/configuration_options/npu_opts.cmake",
+                f"{_EVALUATION_KIT}/cmake/platforms/mps4/sse-320/mps4-sse-320.ld",
+            ),
+        ),
+        Board(
             "alif-ensemble-hp", "Alif Ensemble E7, high-performance core",
             "ethos-u55-256", "Alif_Ensemble_HP", "Shared_Sram", 4096 * _KIB,
             (_ALIF_SYSTEMS, f"{_ALIF_LINKER_SCRIPTS}/rtss_hp/RTSS-HP.ld"),
@@ -57,6 +67,11 @@ BOARDS = {
             "alif-ensemble-he", "Alif Ensemble E7, high-efficiency core",
             "ethos-u55-128", "Alif_Ensemble_HE", "Shared_Sram", 4096 * _KIB,
             (_ALIF_SYSTEMS, f"{_ALIF_LINKER_SCRIPTS}/rtss_he/RTSS-HE.ld"),
+        ),
+        Board(
+            "alif-ensemble-e8", "Alif Ensemble E8, its Ethos-U85",
+            "ethos-u85-256", "Alif_Ensemble_E8", "Shared_Sram", 7168 * _KIB,
+            (_ALIF_SYSTEMS, f"{_KIT_ROOT}/source/hal/source/platform/alif/cmsis-pack/AE822FA0E5597/alif_mem_config.h"),
         ),
         _WISEEYE2,
         _WISEEYE2._replace(name="grove-vision-ai-v2", description="Seeed Grove Vision AI V2 (a WiseEye2)"),

@@ -47,7 +47,7 @@ class Memory(NamedTuple):
     """Bursts that may be pending at once; 0 means no limit."""
     max_writes: int = 0
     ports_used: int = 0
-    """How many of an Ethos-U85's ports reach it; 0 means all of their kind."""
+    """How many of an Ethos-U85's ports reach it; 0 means one, as in Vela."""
     burst_length: int = 0
     """The most bytes in one of an Ethos-U85's bursts; 0 means the usual for its kind."""
 
@@ -166,10 +166,15 @@ def section_names(config_file: str | Path) -> list[str]:
     return _read_sections([config_file]).sections()
 
 
+def _letters_and_digits(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest real ones, if any is near."""
     spellings = {real.lower(): real for real in known}
-    nearest = get_close_matches(name.lower(), spellings)
+    alike = [spelling for spelling in spellings if _letters_and_digits(spelling) == _letters_and_digits(name)]
+    nearest = alike or get_close_matches(name.lower(), spellings)
     return f"; did you mean {' or '.join(spellings[near] for near in nearest)}?" if nearest else ""
 
 

@@ -51,6 +51,10 @@ class Chip(ABC):
     def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:
         """What `npu-fill-lanes` does for this chip: lists of patterns, one after the other."""
 
+    def tuning_threshold(self, module: ModuleOp) -> int:
+        """The SRAM limit from which those rounds choose otherwise, or 0 if no limit matters to them."""
+        return 0
+
     @abstractmethod
     def compiled_for(self, module: ModuleOp) -> str | None:
         """The accelerator whose commands the module holds, if it holds any."""

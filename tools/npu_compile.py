@@ -53,7 +53,7 @@ _SYNCHRONIZE = ArgSpec("ethosu-synchronize", {})
 def _parser() -> argparse.ArgumentParser:
     parser = new_parser(
         "npu-compile",
-        "Compile a quantised model for an Arm Ethos-U55 or Ethos-U65.",
+        "Compile a quantised model for an Arm Ethos-U55, Ethos-U65 or Ethos-U85.",
         "npu-compile model.tflite --accelerator-config ethos-u55-128 --verify",
     )
     parser.usage = "%(prog)s MODEL [options]\n       %(prog)s --probe -o probe.c [options]"

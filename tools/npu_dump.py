@@ -1,4 +1,4 @@
-"""npu-dump: a compiled model as ethosu IR."""
+"""npu-dump: a compiled model as ethosu or ethosu85 IR."""
 
 import argparse
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from .target_flags import add_system_flags, system_of_compiled
 def _parser() -> argparse.ArgumentParser:
     parser = new_parser(
         "npu-dump",
-        "Print a compiled model, ours or Vela's, as ethosu IR under a summary.",
+        "Print a compiled model, ours or Vela's, as ethosu or ethosu85 IR under a summary.",
         "npu-dump output/model_vela.tflite",
     )
     parser.add_argument("compiled", type=Path, help="a compiled .tflite or .npz")

@@ -71,12 +71,13 @@ def add_system_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--system-config",
         metavar="NAME",
-        help="the clock and the memories (default: Ethos_U55_High_End_Embedded, or Ethos_U65_Client_Server)",
+        help="the clock and the memories (default: Ethos_U55_High_End_Embedded, Ethos_U65_Client_Server or "
+        "Ethos_U85_SYS_DRAM_Mid)",
     )
     group.add_argument(
         "--memory-mode",
         metavar="NAME",
-        help="Sram_Only, Shared_Sram or Dedicated_Sram (default: Shared_Sram, or Dedicated_Sram_384KB on Ethos-U65)",
+        help="Sram_Only, Shared_Sram or Dedicated_Sram (default: Shared_Sram on Ethos-U55, else Dedicated_Sram_384KB)",
     )
     group.add_argument(
         "--config",

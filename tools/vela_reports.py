@@ -69,8 +69,8 @@ def summary_csv(network: str, summary: Summary, system: System) -> bytes:
     for kind, (prefix, _) in _AREAS.items():
         row[f"{prefix}_memory_used"] = sum(size for place, size in used if place == kind) / 1024
     for memory in system.ports:
-        bytes_per_second = system.accelerator.beat_bytes * memory.clock_scale * system.clock
-        row[f"{_AREAS[memory.kind][0]}_bandwidth"] = bytes_per_second / (1 << 30)
+        beats_per_second = (memory.ports_used or 1) * memory.clock_scale * system.clock
+        row[f"{_AREAS[memory.kind][0]}_bandwidth"] = beats_per_second * system.accelerator.beat_bytes / (1 << 30)
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS)
     writer.writeheader()
@@ -87,10 +87,12 @@ def _supported_operators() -> Iterator[str]:
 
     yield "# Supported TFLite operators\n"
     yield "An operator runs on the NPU if it meets its rules. Any other operator stays on the CPU."
+    yield "A rule holds on Ethos-U55, Ethos-U65 and Ethos-U85 unless it says otherwise."
     for name, op in sorted(tfl.MODELLED_OPS.items()):
         yield f"\n## {name}\n"
-        sentences = dict.fromkeys(rule.sentence for rule in (*op.CONSTRAINTS, *op.SUPPORT, *speed_rules(op)))
+        sentences = dict.fromkeys(rule.sentence for rule in (*op.CONSTRAINTS, *op.SUPPORT))
         yield from (f"- {sentence}" for sentence in sentences)
+        yield from (f"- On Ethos-U55 and Ethos-U65 only: {rule.sentence}" for rule in speed_rules(op))
 
 
 def answer_query(arguments: argparse.Namespace) -> bool:

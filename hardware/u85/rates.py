@@ -74,7 +74,7 @@ def buses_of(system: System) -> tuple[Bus, Bus]:
     for memory in system.ports:
         is_sram = memory.kind == SRAM
         ports = accelerator.sram_ports if is_sram else accelerator.external_ports
-        ports = min(ports, memory.ports_used or ports)
+        ports = min(ports, memory.ports_used or 1)
         burst_bytes = max(memory.burst_length or (BURST_BYTES if is_sram else EXTERNAL_BURST_BYTES), BEAT_BYTES)
         reads = ports * min(memory.max_reads or PENDING_BURSTS, PENDING_BURSTS)
         writes = ports * min(memory.max_writes or PENDING_BURSTS, PENDING_BURSTS)

@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 
 from ...dialects.constraints import Constraint
 from ...dialects.npu import ops as npu
+from ...dialects.npu.target import target_of
 from ..chip import Tuning
 from ..ethosu.chip import EthosU
 
@@ -46,3 +47,8 @@ class U55(EthosU):
         from .filling import tuning_rounds
 
         return tuning_rounds(module, options)
+
+    def tuning_threshold(self, module: ModuleOp) -> int:
+        from .orientation import memory_for_fast_orientation
+
+        return memory_for_fast_orientation(module, target_of(module).system)

@@ -102,8 +102,9 @@ def test_the_self_test_passes_and_faults_are_told(firmware):
 
 
 @needs_compilers
-def test_fast_scratch_is_apart_from_the_arena_unless_the_firmware_gives_none(tmp_path):
-    program = build_firmware(tmp_path, small_network(), target("ethos-u65-512"), "g++")
+@pytest.mark.parametrize("accelerator", ["ethos-u65-512", pytest.param("ethos-u85-512", marks=pytest.mark.slow)])
+def test_fast_scratch_is_apart_from_the_arena_unless_the_firmware_gives_none(tmp_path, accelerator):
+    program = build_firmware(tmp_path, small_network(), target(accelerator), "g++")
     result = run_firmware(tmp_path, "plain", "fast", "small-fast", "no-fast")
     assert result.stdout == "PASS PASS error error "
     needed = bytes_of(program.fast_scratch)

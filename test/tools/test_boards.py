@@ -28,6 +28,8 @@ def target_for(call, model):
     ("name", "accelerator", "megahertz", "kibibytes"),
     [
         ("corstone-300", "ethos-u55-128", 500, 2048),
+        ("corstone-320", "ethos-u85-256", 500, None),
+        ("alif-ensemble-e8", "ethos-u85-256", 400, 7168),
         ("alif-ensemble-hp", "ethos-u55-256", 400, 4096),
         ("alif-ensemble-he", "ethos-u55-128", 160, 4096),
         ("himax-wiseeye2", "ethos-u55-64", 400, 1924),
@@ -40,10 +42,15 @@ def target_for(call, model):
 def test_a_board_sets_accelerator_system_and_limit(call, model, target_for, name, accelerator, megahertz, kibibytes):
     target = target_for("--board", name)
     assert (target.system.accelerator_name, target.system.clock) == (accelerator, megahertz * 1e6)
-    assert target.sram_limit == kibibytes * KIB
+    assert target.sram_limit == (kibibytes and kibibytes * KIB)
     status, out, err = call(npu_compile, model, "--board", name, "--verify", "--json")
     assert (status, err) == (0, "")
     assert (json.loads(out)["accelerator"], json.loads(out)["verified"]) == (accelerator, True)
+
+
+def test_corstone_320_has_the_kits_cache_and_all_its_sram_in_other_modes(target_for):
+    assert target_for("--board", "corstone-320").system.arena_cache_size == 384 * KIB
+    assert target_for("--board", "corstone-320", "--memory-mode", "Shared_Sram").sram_limit == 4096 * KIB
 
 
 def test_flags_override_a_board_one_by_one(target_for):

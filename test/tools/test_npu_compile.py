@@ -129,10 +129,12 @@ def test_the_example_compiles_and_verifies(call, model):
     assert json.loads(call(npu_compile, "demo/tiny.tflite", "--verify", "--json").out)["verified"]
 
 
-def test_each_limit_of_the_tradeoff_gives_its_cycles(tmp_path, capsys):
+@pytest.mark.parametrize("accelerator", ["ethos-u55-128", pytest.param("ethos-u85-256", marks=pytest.mark.slow)])
+def test_each_limit_of_the_tradeoff_gives_its_cycles(tmp_path, capsys, accelerator):
     model = tmp_path / "model.tflite"
     model.write_bytes(small_network(size=10))
-    flags = [str(model), "--accelerator-config", "ethos-u55-128", "--json", "--output-dir", str(tmp_path / "out")]
+    flags = [str(model), "--accelerator-config", accelerator, "--memory-mode", "Shared_Sram"]
+    flags += ["--json", "--output-dir", str(tmp_path / "out")]
     assert npu_compile.main([*flags, "--tradeoff"]) == 0
     curve = json.loads(capsys.readouterr().out)["tradeoff"]
     assert len(curve) > 2

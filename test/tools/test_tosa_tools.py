@@ -38,10 +38,17 @@ def save(call, tmp_path, monkeypatch):
     return save
 
 
-def test_executorchs_arguments_and_keys(call, save):
+@pytest.mark.parametrize(
+    ("accelerator", "system", "mode"),
+    [
+        ("ethos-u55-128", "Ethos_U55_High_End_Embedded", "Shared_Sram"),
+        ("ethos-u85-128", "Ethos_U85_SYS_DRAM_Mid", "Sram_Only"),
+    ],
+)
+def test_executorchs_arguments_and_keys(call, save, accelerator, system, mode):
     flags = (
-        "--accelerator-config=ethos-u55-128 --config=Arm/vela.ini --output-format=raw "
-        "--system-config=Ethos_U55_High_End_Embedded --memory-mode=Shared_Sram --output-dir=D/output"
+        f"--accelerator-config={accelerator} --config=Arm/vela.ini --output-format=raw --debug-force-regor "
+        f"--system-config={system} --memory-mode={mode} --output-dir=D/output"
     )
     assert call(npu_compile, *flags.split(), save(CLAMPS), "--verbose-all").status == 0
     with np.load("D/output/out_vela.npz", allow_pickle=False) as archive:
