@@ -71,7 +71,7 @@ class KernelModel(ABC):
 
     @abstractmethod
     def commands(self, box: Box, configuration: Configuration, addresses: Addresses) -> Sequence[Command]:
-        """One for each op of the chain."""
+        """One for each op of a chain. A lone op may take several."""
 
 
 class TableMemory(NamedTuple):

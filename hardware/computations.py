@@ -1,5 +1,6 @@
 """What the scheduler and a chip say to each other: a computation, a job that does a box of it, and how that is done."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from .boxes import Box
@@ -30,6 +31,11 @@ class Resizing(NamedTuple):
     """Whether a bilinear sum is divided by its weights' total, with ties away from zero."""
 
 
+class RowMove(StrEnum):
+    GATHER = "gather"
+    SCATTER = "scatter"
+
+
 class Computation(NamedTuple):
     """One legal `npu` op as plain data. It says nothing of where its operands are."""
 
@@ -47,6 +53,8 @@ class Computation(NamedTuple):
     """With this, a copy samples its input."""
     finds_position: bool = False
     """With this, a maximum gives its column."""
+    row_move: RowMove | None = None
+    """With this, a copy moves the rows that its second input names."""
     followers: tuple["Computation", ...] = ()
     """The rest of a chain: pointwise ops that each take the result of the one before."""
 

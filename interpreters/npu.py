@@ -9,13 +9,15 @@ from ..dialects.constraints import place_of
 from ..dialects.npu import ops as npu
 from ..dialects.npu.compound import ArgMaxOp, MatMulOp
 from ..dialects.npu.indexing import GatherOp, ScatterOp, index_fault
-from ..dialects.npu.kernels import DotOp, RowArgMaxOp
+from ..dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
 from ..dialects.npu.resize import ResizeMode, ResizeOp
 from ..dialects.tensors import dtype_of, element_of, shape_of, size_of
 from ..hardware import datapath
 from ..hardware.arithmetic import Array
 from ..hardware.errors import NpuError
 
+_PLANE_AXIS = 1
+_ROW_AXIS = 2
 _POOLS = {
     npu.PoolKind.MAX: datapath.pool_max,
     npu.PoolKind.SUM: datapath.pool_sum,
@@ -80,19 +82,19 @@ def _resized(op: ResizeOp, source: Array) -> Array:
     return values if op.has_wide_result else output.finished(output.scaled(values), element_of(op.res))
 
 
-def _aligned(op: GatherOp | ScatterOp, indices: Array) -> Array:
-    """The indices in the source's rank, as NumPy's functions along an axis take them."""
-    if fault := index_fault(op, indices):
+def _moved(op: GatherOp | ScatterOp | MovesRows, source: Array, indices: Array, *updates: Array) -> Array:
+    """A gather, or with updates a scatter."""
+    axis = _ROW_AXIS if isinstance(op, MovesRows) else op.parameters.axis
+    if fault := index_fault(indices, source.shape[axis], may_repeat=not updates):
         raise NpuError(f"{place_of(op)} has no result: {fault}")
-    shape = [1] * len(shape_of(op.source))
-    shape[0] = indices.size // indices.shape[-1]
-    shape[op.parameters.axis] = indices.shape[-1]
-    return indices.reshape(shape)
-
-
-def _scattered(op: ScatterOp, source: Array, indices: Array, updates: Array) -> Array:
+    # NumPy's functions along an axis take the indices in the source's rank.
+    shape = [1] * source.ndim
+    shape[_PLANE_AXIS if isinstance(op, MovesRows) else 0] = indices.size // indices.shape[-1]
+    shape[axis] = indices.shape[-1]
+    if not updates:
+        return np.take_along_axis(source, indices.reshape(shape), axis)
     result = source.copy()
-    np.put_along_axis(result, _aligned(op, indices), updates, op.parameters.axis)
+    np.put_along_axis(result, indices.reshape(shape), updates[0], axis)
     return result
 
 
@@ -114,11 +116,8 @@ def evaluate(op: npu.NpuOp[Any], operands: Sequence[Array]) -> Array:
         result = _positions(op, operands[0])
     elif isinstance(op, ResizeOp):
         result = _resized(op, operands[0])
-    elif isinstance(op, GatherOp):
-        source, indices = operands
-        result = np.take_along_axis(source, _aligned(op, indices), op.parameters.axis)
-    elif isinstance(op, ScatterOp):
-        result = _scattered(op, *operands)
+    elif isinstance(op, GatherOp | ScatterOp | MovesRows):
+        result = _moved(op, *operands)
     elif isinstance(op, npu.ViewOp):
         result = operands[0].ravel()[op.parameters.indices()]
     elif isinstance(op, npu.AssembleOp):

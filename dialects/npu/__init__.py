@@ -22,6 +22,8 @@ NPU = Dialect(
         indexing.ScatterOp,
         kernels.DotOp,
         kernels.RowArgMaxOp,
+        kernels.TakeRowsOp,
+        kernels.PutRowsOp,
         ops.ViewOp,
         ops.AssembleOp,
         ops.PadOp,

@@ -54,12 +54,11 @@ def indexed_part(op: "GatherOp | ScatterOp") -> str | None:
     return mismatch("updates of", expected, op.updates.type) or mismatch("a result of", op.source.type, op.res.type)
 
 
-def index_fault(op: "GatherOp | ScatterOp", indices: Array) -> str | None:
-    """Why the op has no result for these indices."""
-    extent = shape_of(op.source)[op.parameters.axis]
+def index_fault(indices: Array, extent: int, may_repeat: bool) -> str | None:
+    """Why an op has no result for these indices."""
     if fault := outside("an index", (int(indices.min()), int(indices.max())), 0, extent - 1):
         return fault
-    if isinstance(op, GatherOp):
+    if may_repeat:
         return None
     ordered = np.sort(indices)
     repeated = ordered[..., 1:][np.diff(ordered) == 0]
@@ -69,7 +68,8 @@ def index_fault(op: "GatherOp | ScatterOp", indices: Array) -> str | None:
 @constraint("Indices lie within the axis, and a scatter's do not repeat within a row. Constant ones are checked.")
 def index_values(op: "GatherOp | ScatterOp") -> str | None:
     indices = constant_value(op.indices)
-    return None if indices is None else index_fault(op, indices)
+    extent = shape_of(op.source)[op.parameters.axis]
+    return None if indices is None else index_fault(indices, extent, may_repeat=isinstance(op, GatherOp))
 
 
 @npu_op_definition

@@ -15,6 +15,7 @@ from .cost import buses_of
 from .encoding import WeightEncoder
 from .hazards import synchronised
 from .kernels import Tools, U85Kernel
+from .row_transfers import U85RowTransfer
 from .stream_writer import StreamWriter
 from .timeline import time_commands
 
@@ -32,9 +33,13 @@ class U85Architecture(Architecture):
         self.buses = buses_of(system)
 
     def _new_kernel(self, computation: Computation) -> KernelModel:
+        if computation.row_move is not None:
+            return U85RowTransfer(computation, self.system)
         return U85Kernel(computation, self._tools)
 
     def can_chain(self, computation: Computation, follower: Computation) -> bool:
+        if computation.row_move or follower.row_move:
+            return False
         *earlier, last = computation.chain
         passing = last._replace(output=last.output._replace(strides=None))
         first, *followers = (*earlier, passing, follower)

@@ -54,6 +54,12 @@ def _fewest_runs(indices: list[int]) -> tuple[int, list[Run]]:
     return best_period, best
 
 
+def copy_count(indices: Array) -> int:
+    """How many copies `gather_by_copies` makes."""
+    _, runs = _fewest_runs(indices.tolist())
+    return len(runs)
+
+
 def gather_by_copies(build: NpuBuilder, source: SSAValue, axis: int, indices: Array) -> SSAValue:
     """NumPy's `take` with a vector of indices, none of them negative."""
     period, runs = _fewest_runs(indices.tolist())

@@ -8,13 +8,13 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
-from ...dialects.npu.kernels import DotOp, RowArgMaxOp
+from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp, TakeRowsOp
 from ...dialects.npu.resize import ResizeOp
 from ...dialects.tensors import element_of
 from ...dialects.tile.ops import KernelOp
 from ...dialects.tile.storage import Access
 from ...hardware.boxes import BoxMap
-from ...hardware.computations import Computation, Operand
+from ...hardware.computations import Computation, Operand, RowMove
 from ...hardware.operations import Function
 
 _SINGLE = (1, 1, 1)
@@ -58,6 +58,8 @@ def _computation(op: npu.AnyTiled, operands: dict[SSAValue, Operand]) -> Computa
         return copy._replace(function=Function.CONV)
     if isinstance(op, RowArgMaxOp):
         return copy._replace(function=Function.MAX_POOL, finds_position=True)
+    if isinstance(op, MovesRows):
+        return copy._replace(row_move=RowMove.GATHER if isinstance(op, TakeRowsOp) else RowMove.SCATTER)
     if isinstance(op, ResizeOp):
         return copy._replace(resizing=op.resizing)
     if not isinstance(op, npu.PoolOp):

@@ -1,7 +1,7 @@
 """Launches and loads to the chip's commands, with every address filled in."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, cycle, groupby, islice
 from typing import NamedTuple
 
 from xdsl.ir import Operation
@@ -56,8 +56,9 @@ class _Emitter:
         ops: list[Operation | None] = []
         for action in actions:
             if isinstance(action, Launch):
-                commands += action.node.model.commands(action.box, action.configuration, self._addresses(action))
-                ops += action.node.op.computations
+                own = action.node.model.commands(action.box, action.configuration, self._addresses(action))
+                commands += own
+                ops += islice(cycle(action.node.op.computations), len(own))
                 continue
             source = Span(CONSTANTS_REGION, self._stored_at(action.encoded), action.encoded.size)
             commands.append(self._architecture.transfer(source, REGIONS.get(action.space), action.offset))

@@ -26,15 +26,16 @@ class U85(EthosU):
         return isinstance(op, npu.ComputeOp) or has_kernel_for(op)
 
     def legalising_patterns(self) -> Sequence["Pattern[Any]"]:
-        from . import arithmetic, compounds
+        from . import arithmetic, compounds, indexing
 
-        return (*compounds.PATTERNS, *arithmetic.PATTERNS)
+        return (*compounds.PATTERNS, indexing.MoveRows(), *arithmetic.PATTERNS)
 
     def kernel_rules(self, op: Operation) -> Sequence[Constraint[Any]]:
         from .compounds import kernel_form
+        from .indexing import transfer_form
         from .legality import KERNEL_RULES
 
-        return KERNEL_RULES if isinstance(op, npu.ComputeOp) else (kernel_form,)
+        return KERNEL_RULES if isinstance(op, npu.ComputeOp) else (kernel_form, transfer_form)
 
     def stride_rules(self) -> "StrideRules":
         from .strides import U85Strides

@@ -7,7 +7,8 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.constraints import constraint
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.compound import ArgMaxOp, MatMulOp, Product
-from ...dialects.npu.kernels import DotOp, RowArgMaxOp
+from ...dialects.npu.indexing import GatherOp, ScatterOp
+from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
 from ...dialects.npu.resize import ResizeOp
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import bytes_of, element_of, element_type_of, format_shape, shape_of, size_of, tensor_type
@@ -18,6 +19,7 @@ from ...hardware.u85 import resizing
 from ..composites.reductions import reflected
 from ..growth import expect_kernels
 from ..rewriting import Pattern
+from .indexing import has_transfer_for
 
 MAX_SEARCH = 32768
 _MULTIPLIER_BITS = {8: 31, 16: 15}
@@ -87,7 +89,9 @@ def has_kernel_for(op: Operation) -> bool:
         return _has_resize(op)
     if isinstance(op, ArgMaxOp):
         return max(_search_image(op)) <= MAX_AXIS and 1 < _search_shape(op)[1] <= MAX_SEARCH
-    return isinstance(op, DotOp | RowArgMaxOp)
+    if isinstance(op, GatherOp | ScatterOp):
+        return has_transfer_for(op)
+    return isinstance(op, DotOp | RowArgMaxOp | MovesRows)
 
 
 class MultiplyByRows(Pattern[MatMulOp]):

@@ -9,7 +9,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.kernels import DotOp, RowArgMaxOp
+from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
 from ...dialects.npu.resize import ResizeOp
 from ...dialects.npu.strided import Strided
 from ...hardware.geometry import BRICK, Shape, ceil_div
@@ -76,8 +76,8 @@ class U85Strides(StrideRules):
 
     def writes(self, writer: Operation, strided: Strided) -> bool:
         placement = placement_of(_unit_of(writer), *_last_three(strided))
-        # No known-good stream turns the result of a product or a search.
-        return placement == PLAIN if isinstance(writer, DotOp | RowArgMaxOp) else placement is not None
+        # No known-good stream turns the result of a product, a search or a transfer.
+        return placement == PLAIN if isinstance(writer, DotOp | RowArgMaxOp | MovesRows) else placement is not None
 
     def kernel_axes(self, axes: Sequence[CopyAxis]) -> _Choice:
         return _cheapest_axes(tuple(axes))
