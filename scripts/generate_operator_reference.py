@@ -20,12 +20,16 @@ operator that breaks a *support* rule, or is not listed here, stays on the CPU w
 *speed* rule, by which the Ethos-U55 and U65 decline what the CPU does faster. `npu-opt --tfl-verify-support` names each
 such rule. An operand with `?` may be left out, and one with `...` is a list. [Vela's rules](#velas-rules) are accounted
 for at the end.
+
+Semantic rules, support rules and lowerings are the same for every target, and the Ethos-U85 has no speed rules. It has
+kernels or transfers of its own for most cases of `npu.matmul`, `npu.resize`, `npu.argmax` and `npu.gather`, which the
+Ethos-U55 and U65 build from other kernels.
 """
 VELA_HEAD = """## Vela's rules
 
 These are the rules that Vela had in 2021, by the names of its functions and tests. *Enforced* names our constraints for
 that matter, whose bounds are those above. *Lifted* means that we lower exactly what Vela refuses; a constraint beside
-it is our own wider limit or, on `ethosu`, the hardware's, which legalisation meets for you.
+it is our own wider limit or, on `ethosu`, that of the Ethos-U55 and U65, which legalisation meets for you.
 """
 
 
@@ -49,7 +53,8 @@ def operator_section(name, op, lowerings):
     for lowering in lowerings:
         if issubclass(op, lowering.ROOTS) and type(lowering).__doc__:
             lines += ["", f"Lowering: {paragraph(lowering)}"]
-    for label, rules in (("Semantics", op.CONSTRAINTS), ("Support", op.SUPPORT), ("Speed", speed_rules(op))):
+    kinds = {"Semantics": op.CONSTRAINTS, "Support": op.SUPPORT, "Speed, on Ethos-U55 and U65 only": speed_rules(op)}
+    for label, rules in kinds.items():
         if rules:
             lines += ["", f"{label}:", "", *bullets(rules)]
     return lines

@@ -240,8 +240,9 @@ class _Pricing:
         later_fetching = fetching - fetching / jobs
         cycles = np.maximum(np.maximum(later_fetching, multiplying), (jobs - 1) * latency / JOBS_AHEAD)
         if work.needs.operation.mixes_channels:
-            # A slice is read for each micro-block in depth, so the next must wait for the room that it lacks.
-            cycles = np.maximum(cycles, multiplying + later_fetching * np.minimum(2 - held, 1))
+            # A slice is read for each micro-block in depth, so without room for two the next must wait.
+            waiting = later_fetching + (jobs - 1) * latency
+            cycles = np.maximum(cycles, multiplying + waiting * (held < 2))
         return cycles, latency + fetching / jobs, jobs
 
     def starting_sums(self, source: StoredMap, front: Array) -> Array:
@@ -254,13 +255,19 @@ class _Pricing:
 
     def ragged_stalls(self, front: Array, back: Array) -> Array:
         """A short block at the end of a run is too quick to hide the other stage's work on its neighbour."""
-        axes = [self.counts[2] > 1, self.counts[1] > 1]
-        count = np.where(axes[0], self.counts[2], np.where(axes[1], self.counts[1], self.counts[0]))
-        shares = [last / first for last, first in zip(self.last, self.first, strict=True)]
-        share = np.where(axes[0], shares[2], np.where(axes[1], shares[1], shares[0]))
-        stalls = np.maximum(np.minimum(front, back) - share * np.maximum(front, back), 0) / (count - 1 + share)
-        # No block follows the last run.
-        return stalls * (1 - (back > front) * count / self.blocks)
+        slower = np.maximum(front, back)
+        quicker = np.minimum(front, back)
+        stalls = self.nothing
+        runs = self.blocks
+        run_blocks = 1.0
+        for axis in (2, 1, 0):
+            share = self.last[axis] / self.first[axis]
+            runs = runs // self.counts[axis]
+            run_blocks = run_blocks * (self.counts[axis] - 1 + share)
+            # The output stage's own time covers a stall in the last run.
+            stalling = 1 - (back > front) / runs
+            stalls = stalls + np.maximum(quicker - share * slower, 0) * stalling / run_blocks
+        return stalls
 
     def overlapped(self, front: Array, back: Array) -> tuple[Array, Array, Array]:
         """The body, the front stage's first block, and the output stage's last."""
@@ -268,12 +275,12 @@ class _Pricing:
         elements = math.prod(work.shape)
         first = front * (self.first[0] * self.first[1] * self.first[2]) / elements
         last = back * (self.last[0] * self.last[1] * self.last[2]) / elements
-        body = np.maximum(front, first + back - last)
+        body = np.maximum(front, first + back - last) + self.ragged_stalls(front, back)
         if not work.needs.operation.mixes_channels and len(sub_kernel_taps(work.needs.window)) == 1:
             # Each micro-block is finished in one go, and leaves its accumulators to the next block.
             return body, first, last
         fits_twice = 2 * accumulator_bytes(work.needs, self.block) <= self.accelerator.accumulator_bytes
-        return np.where(fits_twice, body + self.ragged_stalls(front, back), front + back - last), first, last
+        return np.where(fits_twice, body, front + back - last), first, last
 
     def cost(self) -> Cost:
         work = self.work

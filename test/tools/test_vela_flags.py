@@ -168,6 +168,7 @@ def test_flags_that_need_no_model(call, model):
     assert "Memory_Mode.Shared_Sram\n" in call(npu_compile, "--list-configs", "Arm/vela.ini").out
     assert call(npu_compile, "--supported-ops-report").status == 0
     assert "## CONV_2D\n\n- " in Path("SUPPORTED_OPS.md").read_text()
+    assert "- On Ethos-U55 and Ethos-U65 only: The copy is no slower" in Path("SUPPORTED_OPS.md").read_text()
     with pytest.raises(SystemExit, match="2"):
         call(npu_compile)
 

@@ -129,6 +129,12 @@ def test_only_a_convolution_needs_room_for_two_blocks():
     assert cycles(depthwise(block=(16, 32, 16))) < 1.3 * cycles(depthwise())
 
 
+def test_a_convolution_with_room_for_one_input_waits_for_each():
+    twice, once = (conv(ifm=stored((34, 34, 64), DRAM), block=(8, width, 64)) for width in (8, 16))
+    assert cycles(twice) == about(cycles(conv()))
+    assert cycles(once) > cycles(conv()) + 34 * 34 * 64 / 3.4
+
+
 def test_scale_records_in_dram_are_read_for_each_block():
     assert cycles(depthwise(scale_records=Span(CONSTANTS, 0, 640))) == about(16 * 64 * 23)
 
