@@ -133,3 +133,14 @@ class Footprint:
         other_starts, other_stops = other._runs
         begun = other_starts.searchsorted(stops)
         return bool(((begun > 0) & (other_stops[begun - 1] > starts)).any())
+
+
+def have_same_addresses(first: FeatureMap, second: FeatureMap) -> bool:
+    def addressing(feature_map: FeatureMap) -> tuple[object, ...]:
+        height, width, depth = feature_map.shape
+        stride_y, stride_x, stride_c = feature_map.strides
+        inner = (width > 1) * stride_x if feature_map.layout is Layout.NHWC else (depth > BRICK) * stride_c
+        return feature_map.base, feature_map.shape, feature_map.layout, (height > 1) * stride_y, inner
+
+    same_size = first.element.size == second.element.size
+    return same_size and first.tiles == second.tiles and addressing(first) == addressing(second)

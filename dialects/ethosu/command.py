@@ -40,6 +40,16 @@ class CommandOp(RecordOp[RecordT]):
         """The regions of memory that it reads or writes. Any other value stands for the NPU's own memory."""
         return ()
 
+    @property
+    def label(self) -> int | None:
+        """The number by which branches go to it."""
+        return None
+
+    @property
+    def target(self) -> int | None:
+        """The label at which the stream may continue after it."""
+        return None
+
     def describe(self) -> str:
         return f"command {self.parent.get_operation_index(self)} ({self.name})" if self.parent else self.name
 

@@ -1,5 +1,6 @@
 """The ops of the ethosu dialect. Each command's record is in `hardware.u55.commands`."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
@@ -146,7 +147,7 @@ def known_accelerator(op: "ProgramOp") -> str | None:
     return None if op.parameters.accelerator in ACCELERATORS else f"it is '{op.parameters.accelerator}'"
 
 
-@constraint("A program takes and gives tensors, and its body is one block of commands.")
+@constraint("A program takes and gives tensors, and its body is one block of commands.", blocking=True)
 def program_body(op: "ProgramOp") -> str | None:
     if not all(map(is_tensor, (*op.operands, *op.results))):
         return "an operand or a result is no tensor"
@@ -154,6 +155,15 @@ def program_body(op: "ProgramOp") -> str | None:
         inner.name for block in op.regions[0].blocks for inner in block.ops if not isinstance(inner, CommandOp)
     ]
     return f"it holds {strangers[0]}" if strangers else mismatch("a block count of", 1, len(op.regions[0].blocks))
+
+
+@constraint("Each branch goes to a label of its program, and no two labels have one number.")
+def branch_target(op: "ProgramOp") -> str | None:
+    commands = op.commands
+    labels = Counter(command.label for command in commands if command.label is not None)
+    targets = (command.target for command in commands if command.target is not None)
+    faulty = next((number for number in (*labels, *targets) if labels[number] != 1), None)
+    return None if faulty is None else f"{labels[faulty]} labels have the number {faulty}"
 
 
 class ProgramOp(RecordOp[Program]):
@@ -169,7 +179,7 @@ class ProgramOp(RecordOp[Program]):
     OPERANDS = (3, MANY)
     RESULTS = (0, MANY)
     REGIONS = 1
-    CONSTRAINTS = (known_accelerator, program_body)
+    CONSTRAINTS = (known_accelerator, program_body, branch_target)
     traits = traits_def(NoTerminator(), MemoryReadEffect(), MemoryWriteEffect())
 
     @staticmethod

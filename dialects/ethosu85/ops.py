@@ -7,6 +7,7 @@ from ...hardware.u85.accelerators import ACCELERATORS, Accelerator
 from ...hardware.u85.commands import Branch, Dma, DmaWait, Kernel, KernelWait, Label, Storage
 from ..ethosu.command import CommandOp, RecordT, inside_program
 from ..records import RecordAttr
+from . import rules
 
 
 class U85CommandOp(CommandOp[RecordT]):
@@ -26,7 +27,7 @@ class KernelOp(U85CommandOp[Kernel]):
 
     name = "ethosu85.kernel"
     RECORD = KernelAttr
-    CONSTRAINTS = (inside_program,)
+    CONSTRAINTS = (inside_program, *rules.KERNEL_RULES)
 
     @property
     def regions_used(self) -> Iterable[int]:
@@ -45,7 +46,7 @@ class DmaOp(U85CommandOp[Dma]):
 
     name = "ethosu85.dma"
     RECORD = DmaAttr
-    CONSTRAINTS = (inside_program,)
+    CONSTRAINTS = (inside_program, *rules.DMA_RULES)
 
     @property
     def regions_used(self) -> Iterable[int]:
@@ -62,7 +63,7 @@ class DmaWaitOp(U85CommandOp[DmaWait]):
 
     name = "ethosu85.dma_wait"
     RECORD = DmaWaitAttr
-    CONSTRAINTS = (inside_program,)
+    CONSTRAINTS = (inside_program, *rules.WAIT_RULES)
 
 
 class KernelWaitAttr(RecordAttr[KernelWait]):
@@ -74,7 +75,7 @@ class KernelWaitOp(U85CommandOp[KernelWait]):
 
     name = "ethosu85.kernel_wait"
     RECORD = KernelWaitAttr
-    CONSTRAINTS = (inside_program,)
+    CONSTRAINTS = (inside_program, *rules.WAIT_RULES)
 
 
 class LabelAttr(RecordAttr[Label]):
@@ -88,6 +89,10 @@ class LabelOp(U85CommandOp[Label]):
     RECORD = LabelAttr
     CONSTRAINTS = (inside_program,)
 
+    @property
+    def label(self) -> int:
+        return self.parameters.number
+
 
 class BranchAttr(RecordAttr[Branch]):
     name = "ethosu85.branch"
@@ -99,6 +104,10 @@ class BranchOp(U85CommandOp[Branch]):
     name = "ethosu85.branch"
     RECORD = BranchAttr
     CONSTRAINTS = (inside_program,)
+
+    @property
+    def target(self) -> int:
+        return self.parameters.label
 
 
 COMMAND_OPS: dict[type, type[CommandOp[Any]]] = {

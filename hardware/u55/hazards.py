@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
 from ..accesses import Accesses, newest, newest_conflict
-from ..feature_maps import FeatureMap, Layout, Span
-from ..footprints import Footprint
-from ..geometry import BRICK, POINT, Intervals
+from ..feature_maps import FeatureMap, Span
+from ..footprints import Footprint, have_same_addresses
+from ..geometry import POINT, Intervals
 from .accelerators import TABLE_BYTES, TABLE_SLOT_BYTES, Accelerator
 from .commands import SHRAM_REGION, Command, Dma, DmaWait, Kernel, KernelWait
 from .shram import ifm_slice_depth
@@ -143,17 +143,6 @@ def synchronised(
         yield in_flight.issue(command), command
 
 
-def _same_addresses(first: FeatureMap, second: FeatureMap) -> bool:
-    def addressing(feature_map: FeatureMap) -> tuple[object, ...]:
-        height, width, depth = feature_map.shape
-        stride_y, stride_x, stride_c = feature_map.strides
-        inner = (width > 1) * stride_x if feature_map.layout is Layout.NHWC else (depth > BRICK) * stride_c
-        return feature_map.base, feature_map.shape, feature_map.layout, (height > 1) * stride_y, inner
-
-    same_size = first.element.size == second.element.size
-    return same_size and first.tiles == second.tiles and addressing(first) == addressing(second)
-
-
 def overwritten_input(kernel: Kernel) -> str | None:
     """The input that a kernel overwrites other than element for element, if any."""
     written = Footprint.of_map(kernel.ofm)
@@ -161,7 +150,7 @@ def overwritten_input(kernel: Kernel) -> str | None:
         kernel.function.is_pooling and not kernel.function.mixes_channels and kernel.window == POINT
     )
     for name, source in zip(("IFM", "IFM2"), kernel.inputs, strict=False):
-        in_place = one_to_one and _same_addresses(source, kernel.ofm)
+        in_place = one_to_one and have_same_addresses(source, kernel.ofm)
         if not in_place and written.overlaps(Footprint.of_map(source)):
             return name
     if any(written.overlaps(Footprint.of_span(span)) for span in kernel.weights + kernel.scale_records):

@@ -104,20 +104,22 @@ def _jobs(kernel: Kernel, name: str, source: FeatureMap, chip: Chip) -> Iterator
             yield from (block for _ in slices or [block.channels])
 
 
-def _largest_blockdep(earlier: Kernel, kernel: Kernel, chip: Chip) -> int:
+def _blockdep_faults(earlier: Kernel, kernel: Kernel, chip: Chip) -> Iterator[Fault]:
     if earlier.ofm_storage is not Storage.MEMORY:
-        return _MAX_BLOCKDEP
+        return
     # The order of rearranged blocks in memory is not known, so any byte may be among the last.
     written = (
         [ByteSet.of_map(earlier.ofm)]
         if is_rearranged(earlier)
         else last_blocks(earlier.ofm, earlier.block, _MAX_BLOCKDEP)
     )
-    limits = (
-        largest_blockdep(written, source, _jobs(kernel, name, source, chip), _MAX_BLOCKDEP)
-        for name, source in _named_inputs(kernel)
-    )
-    return min(limits, default=_MAX_BLOCKDEP)
+    for name, source in _named_inputs(kernel):
+        largest = largest_blockdep(written, source, _jobs(kernel, name, source, chip), _MAX_BLOCKDEP)
+        if kernel.block_dependency > largest:
+            sentence = f"BLOCKDEP is {kernel.block_dependency}, and the kernel before allows at most {largest}"
+            # Vela walks the weights of a matrix product as it does the IFM, by columns and not by output channels.
+            is_velas_blind_spot = kernel.operation is Operation.MATMUL and name == "IFM2"
+            yield Fault("BlockDependency", f"{sentence} for the {name}", is_certain=not is_velas_blind_spot)
 
 
 def _overwritten_input(members: list[Kernel], written: ByteSet) -> str | None:
@@ -180,10 +182,7 @@ class HazardCheck:
         # Weights and scale records are fetched without regard to BLOCKDEP.
         yield from self._queues.kernel_races(Traffic(streams, []))
         if self._queues.kernels and self._last_kernel and kernel.block_dependency:
-            largest = _largest_blockdep(self._last_kernel, kernel, self._chip)
-            if kernel.block_dependency > largest:
-                sentence = f"BLOCKDEP is {kernel.block_dependency}, and the kernel before allows at most {largest}"
-                yield Fault("BlockDependency", sentence)
+            yield from _blockdep_faults(self._last_kernel, kernel, self._chip)
         if kernel.ofm_storage is not Storage.CHAINED:
             self._queues.kernels.append(Traffic(self._chain_reads, writes))
             self._last_kernel = kernel

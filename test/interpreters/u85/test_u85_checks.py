@@ -213,7 +213,10 @@ HAZARDS = {
     "branch while running": ([COPY, Branch(0), Label(0)], "MissingWait: a branch"),
     "blockdep": (changed(look_up=LOOK_UP._replace(block_dependency=2)), "BlockDependency: .* at most 1"),
     "blockdep after a transposition": (changed(convolve=TRANSPOSE), "BlockDependency: .* at most 0"),
-    "blockdep of a matrix": ([TO_MIDDLE, MULTIPLY._replace(block_dependency=1)], "BlockDependency: .* at most 0"),
+    "blockdep of a matrix": (
+        [TO_MIDDLE, MULTIPLY._replace(ifm=MULTIPLY.ifm2, block_dependency=2)],
+        "BlockDependency: .* at most 1 for the IFM$",
+    ),
     "blockdep of a resize": ([TO_MIDDLE, RESIZE._replace(block_dependency=2)], "BlockDependency: .* at most 1"),
     "convolution in place": ([DIRECT._replace(ofm=at(INPUT))], "InputOverwritten: .* the IFM"),
     "shifted copy": ([COPY._replace(ofm=at(INPUT + 16))], "InputOverwritten"),
@@ -350,6 +353,13 @@ def test_a_fifth_transfer_is_no_wait():
     commands = [fetch(Span(1, INPUT, 256), MIDDLE), *UNAWAITED, COPY._replace(ifm=at(MIDDLE))]
     assert "UncoveredTransfer" in simulate(commands)[1][0]
     with pytest.raises(NpuError, match="UncoveredTransfer"):
+        simulate(commands, strict=True)
+
+
+def test_an_early_read_of_a_matrix_is_an_error_in_our_streams_and_a_note_in_others():
+    commands = [TO_MIDDLE, MULTIPLY._replace(block_dependency=1)]
+    assert "at most 0 for the IFM2" in simulate(commands)[1][0]
+    with pytest.raises(NpuError, match="BlockDependency"):
         simulate(commands, strict=True)
 
 
