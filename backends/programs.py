@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from ..dialects.constraints import place_of
+from ..dialects.effects import is_variable
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import MemoryNeeds, programs_of
 from ..dialects.functions import main_function, return_of
@@ -88,7 +89,7 @@ def write_npz(module: ModuleOp) -> bytes:
         "scratch_fast_size": needs.fast_scratch,
         **_tensor_entries("input", function.args, starts),
         **_tensor_entries("output", return_of(function).operands, starts),
-        **_tensor_entries("variable", (), starts),
+        **_tensor_entries("variable", list(filter(is_variable, program.inputs)), starts),
     }
     # np.savez stamps the time on each entry, and the same input must give the same bytes.
     stream = io.BytesIO()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, i64
 from xdsl.dialects.func import FuncOp, ReturnOp
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.tensors import MAX_RANK, MAX_TENSOR_BYTES, Dims, scalar_type, tensor_type
@@ -54,6 +54,14 @@ class RawTensor(NamedTuple):
         return self.offset + math.prod(self.shape) * np.dtype(self.dtype).itemsize
 
 
+def _variable(tensor: RawTensor, region_start: int) -> Operation:
+    from ..dialects.npu.ops import VariableOp  # Few compiled models need this dialect.
+
+    op = VariableOp.build(None, (), [tensor_type(tensor.shape, scalar_type(tensor.dtype))])
+    ethosu.set_arena_offsets(op.results, [region_start + tensor.offset])
+    return op
+
+
 def read_raw(
     accelerator: Accelerator,
     words: Sequence[int],
@@ -62,6 +70,7 @@ def read_raw(
     inputs: Sequence[RawTensor],
     outputs: Sequence[RawTensor],
     framing: Framing = Framing.COP1,
+    variables: Sequence[RawTensor] = (),
 ) -> ModuleOp:
     """A module for a bare command stream. `scratch_sizes` are those of regions 1 and 2."""
     input_types, output_types = (
@@ -84,10 +93,12 @@ def read_raw(
         memories.append(ethosu.ScratchOp.build(None, (), [tensor_type((size,), Element.U8)]))
         operands.append(memories[-1].result)
         ethosu.set_arena_offsets(memories[-1].results, [starts[region]])
-    if any(tensor.region not in starts for tensor in (*inputs, *outputs)):
-        raise NpuError("an input or output lies in a region that the payload does not provide for it")
-    program = read_program(accelerator, words, [*operands, *block.args], output_types, framing)
-    block.add_ops([*memories, program, ReturnOp(*program.results)])
+    if any(tensor.region not in starts for tensor in (*inputs, *outputs, *variables)):
+        raise NpuError("an input, output or variable lies in a region that the payload does not provide for it")
+    states = [_variable(tensor, starts[tensor.region]) for tensor in variables]
+    operands += [*block.args, *(op.results[0] for op in states)]
+    program = read_program(accelerator, words, operands, output_types, framing)
+    block.add_ops([*memories, *states, program, ReturnOp(*program.results)])
     ethosu.set_arena_offsets(memories[1].results, [0])
     ethosu.set_arena_offsets(block.args, [starts[tensor.region] + tensor.offset for tensor in inputs])
     ethosu.set_arena_offsets(program.results, [starts[tensor.region] + tensor.offset for tensor in outputs])
@@ -120,6 +131,7 @@ def read_npz(data: bytes) -> ModuleOp:
                 raise NpuError("the constants or the fast scratch memory are in an unexpected region")
             sizes = int(archive["scratch_size"]), int(archive["scratch_fast_size"])
             inputs, outputs = tensors("input"), tensors("output")
+            variables = tensors("variable") if "variable_offset" in archive else []
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -138,6 +150,6 @@ def read_npz(data: bytes) -> ModuleOp:
         raise NpuError(f"not a compiled model in the raw format, or a damaged one: {error}") from error
     if not all(0 <= size <= MAX_TENSOR_BYTES for size in sizes):
         raise NpuError(f"the scratch sizes {sizes} are outside 0..{MAX_TENSOR_BYTES}")
-    for tensor in (*inputs, *outputs):
+    for tensor in (*inputs, *outputs, *variables):
         _check_raw_tensor(tensor)
-    return read_raw(*unpack_payload(payload), constants, sizes, inputs, outputs, framing_of(payload))
+    return read_raw(*unpack_payload(payload), constants, sizes, inputs, outputs, framing_of(payload), variables)

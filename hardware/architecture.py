@@ -103,6 +103,17 @@ class Architecture(ABC):
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         """A copy to a region, or with None to the table memory."""
 
+    def label(self, number: int) -> Command:
+        """A place that a branch goes to. Only a chip that takes `npu.if` and `npu.while` is asked for these three."""
+        raise NotImplementedError
+
+    def branch(self, label: int) -> Command:
+        raise NotImplementedError
+
+    def branch_if(self, flag: Span, spare: Span, label: int) -> Sequence[Command]:
+        """A branch that is taken unless a byte is 0. It may copy that byte to `spare`, which may be the same."""
+        raise NotImplementedError
+
     def can_chain(self, computation: Computation, follower: Computation) -> bool:
         """Whether a further op can take a computation's result without memory."""
         return False

@@ -14,6 +14,7 @@ from ..dialects.effects import is_variable
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.functions import functions_of, main_function, return_of
+from ..dialects.npu.control import IfOp, WhileOp
 from ..dialects.npu.ops import LoadOp, NpuOp, StoreOp, VariableOp
 from ..dialects.quant import StorageCastOp
 from ..dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of
@@ -26,6 +27,7 @@ from . import npu, tables, tfl_control
 from .arena import Arena
 from .findings import Findings
 from .memory import Memory
+from .npu_control import NpuControl
 from .simulators import simulator_of
 from .tfl import OperatorRunner
 
@@ -65,6 +67,7 @@ class Runner:
         for variable in filter(self._arena.__contains__, self._variables):
             self._arena.write(variable, self._variables[variable].tobytes())
         self._control = tfl_control.ControlState(functions_of(module), self.call)
+        self._loops = NpuControl(self.call)
         self._scratch: dict[SSAValue, Memory] = {}
         self._operators: dict[Operation, OperatorRunner] = {}
         self._simulators = {program: simulator_of(program, self._findings) for program in programs_of(module)}
@@ -93,6 +96,7 @@ class Runner:
             raise NpuError(f"the model has {len(self.inputs)} inputs, and {len(inputs)} were given")
         inputs = [_checked_input(index, self.inputs[index], array) for index, array in enumerate(inputs)]
         self._control.start_inference()
+        self._loops = NpuControl(self.call)
         if self._tosa:
             self._tosa.start_inference()
         self._arena.start_inference()
@@ -178,6 +182,8 @@ class Runner:
             return []
         if isinstance(op, LoadOp | StorageCastOp):
             return operands
+        if isinstance(op, IfOp | WhileOp):
+            return self._loops.run(op, cast("list[Array]", operands))
         if isinstance(op, NpuOp):
             return [npu.evaluate(cast("NpuOp[Any]", op), cast("list[Array]", operands))]
         if op.name.startswith("tosa."):

@@ -11,6 +11,7 @@ from xdsl.transforms.dead_code_elimination import is_trivially_dead
 
 from ..dialects.folding import RootedPattern
 from ..dialects.npu.builder import NpuBuilder
+from ..dialects.npu.control import erase_unnamed_functions
 from ..hardware.errors import NpuError
 from .growth import GrowthLimit, TooLargeError
 
@@ -64,6 +65,7 @@ def erase_dead_ops(module: ModuleOp) -> None:
     for op in list(module.walk(reverse=True)):
         if op.results and op.parent is not None and is_trivially_dead(op):
             op.parent.erase_op(op)
+    erase_unnamed_functions(module)
 
 
 def apply_patterns(module: ModuleOp, patterns: Sequence[RootedPattern], repeat: bool = True) -> None:

@@ -2,7 +2,7 @@
 
 from xdsl.ir import Dialect
 
-from . import compound, indexing, kernels, ops, resize
+from . import compound, control, indexing, kernels, ops, resize
 from .target import TargetAttr
 
 NPU = Dialect(
@@ -31,6 +31,8 @@ NPU = Dialect(
         ops.VariableOp,
         ops.LoadOp,
         ops.StoreOp,
+        control.IfOp,
+        control.WhileOp,
     ],
     [
         ops.ConstantAttr,
@@ -45,6 +47,8 @@ NPU = Dialect(
         ops.StridedAttr,
         ops.AssemblyAttr,
         ops.PaddingAttr,
+        control.BranchesAttr,
+        control.LoopAttr,
         TargetAttr,
     ],
 )

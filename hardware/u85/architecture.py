@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from ..architecture import Architecture, Command, KernelModel, TableMemory
-from ..computations import Computation
-from ..feature_maps import Span
+from ..boxes import Box
+from ..computations import Addresses, Computation, Job, Operand, Place
+from ..feature_maps import FeatureMap, Span
+from ..operations import Element, Function
 from ..systems import System
 from . import commands as u85
 from .accelerators import ACCELERATORS, TABLE_BYTES, TABLE_SLOT_BYTES
@@ -18,6 +20,8 @@ from .kernels import Tools, U85Kernel
 from .row_transfers import U85RowTransfer
 from .stream_writer import StreamWriter
 from .timeline import time_commands
+
+_SINGLE = (1, 1, 1)
 
 
 class U85Architecture(Architecture):
@@ -48,6 +52,23 @@ class U85Architecture(Architecture):
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         destination = u85.DmaSide(u85.TABLE_REGION if region is None else region, offset)
         return u85.Dma(u85.DmaSide(source.region, source.base), destination, source.length)
+
+    def label(self, number: int) -> Command:
+        return u85.Label(number)
+
+    def branch(self, label: int) -> Command:
+        return u85.Branch(label)
+
+    def branch_if(self, flag: Span, spare: Span, label: int) -> Sequence[Command]:
+        """The condition is the result of the last kernel, so a kernel copies the byte."""
+        byte = Operand(_SINGLE, Element.I8, _SINGLE)
+        model = self.kernel_for(Computation(Function.AVERAGE_POOL, (byte,), byte))
+        box = Box.whole(_SINGLE)
+        choice = model.fastest(Job(box, (Place(flag.region, False),), Place(spare.region, False), staged=False))
+        assert choice is not None
+        source, target = (FeatureMap(span.region, span.base, _SINGLE, Element.I8, _SINGLE) for span in (flag, spare))
+        copy = model.commands(box, choice.configuration, Addresses((source,), target))
+        return *copy, u85.Branch(label, conditional=True)
 
     def synchronised(self, commands: Sequence[Command]) -> Iterator[tuple[Sequence[Command], Command]]:
         return synchronised(cast("Sequence[u85.Command]", commands), self._accelerator)

@@ -10,12 +10,10 @@ from ...dialects.constraints import place_of
 from ...dialects.tosa import ops
 from ...dialects.tosa.types import dims_of, has_numpy_dtype, numpy_dtype, type_name
 from ...hardware.errors import NpuError
+from ..npu_control import MAX_LOOP_ITERATIONS
 from .errors import RequireError
 from .numerics import Array, signed_range
 from .operators import evaluate
-
-MAX_LOOP_ITERATIONS = 100_000
-"""For all the loops of one inference together, so that nesting does not multiply it."""
 
 BlockRunner = Callable[[Block, Sequence[Array]], list[Array]]
 

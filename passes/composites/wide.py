@@ -23,6 +23,8 @@ class Wide(NamedTuple):
 
     low: SSAValue
     high: SSAValue | None = None
+    is_full: bool = False
+    """Whether `high` may be as low as 32 bits go, which no sum of products is."""
 
 
 def floor_shift(build: NpuBuilder, value: SSAValue, shift: int) -> SSAValue:
@@ -62,6 +64,18 @@ def as_words(build: NpuBuilder, value: Wide, bias: Array | None = None) -> SSAVa
     return build.concatenate([build.slice(lower, axis, 0, 1), upper, sign], axis)
 
 
+def from_words(build: NpuBuilder, words: SSAValue) -> Wide:
+    """The reverse of `as_words`."""
+    *shape, _ = shape_of(words)
+
+    def word(number: int, element: Element) -> SSAValue:
+        column = build.slice(build.bitcast(words, shape_of(words), element), len(shape), number, 1)
+        return build.requantize(build.reshape(column, shape), PLAIN, Element.I32)
+
+    top = build.elementwise(Function.MUL, word(2, Element.I16), 1 << HALF_BITS, FITTING)
+    return Wide(word(0, Element.U16), build.elementwise(Function.ADD, top, word(1, Element.U16), FITTING), is_full=True)
+
+
 def _long_product(
     build: NpuBuilder, value: Wide, multipliers: Array, shift: int, output: Output, element: Element
 ) -> SSAValue:
@@ -78,10 +92,16 @@ def _long_product(
             Function.ADD, first, second, output._replace(scale=Scale(1, shift), fits=element.bits == 32), element
         )
 
+    def quotient(dividend: SSAValue, shift: int) -> SSAValue:
+        """One that is too high near the lowest value only makes the remainder negative."""
+        if value.is_full:
+            dividend = build.elementwise(Function.MAX, dividend, Element.I32.min + (1 << shift - 1))
+        return floor_shift(build, dividend, shift)
+
     def product_plus(factor: SSAValue, by: Array, rest: SSAValue) -> SSAValue:
         if element.bits == 32:
             # The product alone may pass 32 bits where the total does not, so it is added in halves.
-            half = floor_shift(build, factor, 1)
+            half = quotient(factor, 1)
             rest = build.elementwise(Function.ADD, times(half, by), rest)
             factor = build.elementwise(Function.SUB, factor, half)
         return finish(times(factor, by, fits=element.bits == 32), rest)
@@ -89,7 +109,8 @@ def _long_product(
     if shift <= 16:
         return product_plus(high, multipliers << 16 - shift, times(value.low, shift=shift))
     bits = min(shift - 16, 16)
-    top, middle = split(build, high, bits)
+    top = quotient(high, bits)
+    middle = build.elementwise(Function.SUB, high, build.elementwise(Function.MUL, top, 1 << bits, FITTING))
     carry = floor_shift(build, times(value.low), 16)
     if shift <= 32:
         rest = build.elementwise(Function.ADD, times(middle), carry, Output(Scale(1, bits), fits=True))
@@ -114,7 +135,7 @@ def rescale(build: NpuBuilder, value: Wide, output: Output, element: Element) ->
     high, low = split(build, value.low, 16)
     if value.high is not None:
         high = build.elementwise(Function.ADD, high, value.high)
-    carried = Wide(low, high)
+    carried = Wide(low, high, value.is_full)
     distinct = sorted({int(shift) for shift in shifts})
     if len(distinct) == 1:
         return _long_product(build, carried, multipliers, distinct[0], output, element)

@@ -6,8 +6,10 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from ...dialects.npu.control import control_ops
 from ...dialects.npu.definition import CompoundOp
 from ...dialects.npu.ops import MergeViews
+from ...dialects.remarks import REMARK, set_remark
 from ..chips import chip_of
 from ..rewriting import apply_patterns
 
@@ -23,6 +25,10 @@ def decompose(module: ModuleOp) -> None:
     from .resize import DecomposeResize
 
     chip = chip_of(module)
+    for op in control_ops(module):
+        op.attributes.pop(REMARK, None)
+        if not chip.has_kernel_for(op):
+            set_remark(op, "Branches: the condition is known only when the model runs, and the chip cannot branch.")
     kinds = (DecomposeMatMul, DecomposeArgMax, DecomposeResize, DecomposeGather, DecomposeScatter)
     apply_patterns(module, [*(kind(chip) for kind in kinds), MergeViews()], repeat=False)
 

@@ -1,5 +1,6 @@
 """A schedule as ethosu programs, and the memory plan."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from xdsl.context import Context
@@ -11,7 +12,8 @@ from xdsl.passes import ModulePass
 from ...backends.storage import container_bytes
 from ...dialects.ethosu import ops as ethosu
 from ...dialects.ethosu.memory import MemoryNeeds
-from ...dialects.functions import return_of
+from ...dialects.functions import functions_of, main_function, return_of
+from ...dialects.npu.control import IfOp, WhileOp, control_ops, erase_unnamed_functions
 from ...dialects.npu.ops import ConstantOp
 from ...dialects.npu.target import Target, target_of
 from ...dialects.tensors import MAX_TENSOR_BYTES, tensor_type
@@ -29,6 +31,7 @@ from ..schedule.emission import Emitted, Program, blank, emit
 from ..schedule.graph import Graph
 from ..schedule.reading import read_actions, read_graph
 from ..schedule.subgraphs import Subgraphs
+from .linking import Part, linked
 
 _SCRATCH_NAMES = {Space.ARENA: "scratch", Space.CACHE: "scratch_fast"}
 
@@ -98,7 +101,7 @@ class _FunctionWriter:
             block.insert_op_before(self._program(Program(), memories, Edges((), (), ())), followers[-1])
         if programs:
             block.insert_ops_before(list(dict.fromkeys(memory_ops)), programs[0])
-        for op in [op for op in reversed(block.ops) if is_tile_op(op) or isinstance(op, ConstantOp)]:
+        for op in [op for op in reversed(block.ops) if is_tile_op(op) or isinstance(op, ConstantOp | IfOp | WhileOp)]:
             block.erase_op(op)
         for values in (block.args, *(op.results for op in block.ops)):
             offsets = [base + self._planned[value] if value in self._planned else None for value in values]
@@ -109,35 +112,66 @@ def blank_container_bytes(module: ModuleOp) -> int:
     """They are the same for every schedule, so they are measured on a copy that has a blank one."""
     copy = module.clone()
     target = target_of(copy)
-    for function in Subgraphs(copy).tiled():
+    for function in [main_function(copy)] if any(control_ops(copy)) else Subgraphs(copy).tiled():
         graph = read_graph(function, architecture_of(module))
         emitted = blank(graph, target.system)
         _FunctionWriter(graph, emitted, target).write(emitted.constants.finish(), 0)
+    erase_unnamed_functions(copy)
     return container_bytes(copy)
+
+
+def _emit_functions(module: ModuleOp, bases: Mapping[FuncOp, int]) -> dict[FuncOp, Part]:
+    """Each adds to the constants of those before it."""
+    constants = ConstantPool()
+    parts: dict[FuncOp, Part] = {}
+    for function, base in bases.items():
+        architecture = architecture_of(module)
+        graph = read_graph(function, architecture)
+        actions = read_actions(graph)
+        check_actions(graph, actions, architecture)
+        emitted = emit(graph, graph.buffers, actions, architecture, constants, base)
+        constants = emitted.constants
+        parts[function] = Part(graph, emitted, base)
+    return parts
+
+
+def _write_linked(module: ModuleOp, bases: Mapping[FuncOp, int], constant_data: bytes) -> None:
+    """All functions then address the arena through the first one's scratch memory."""
+    main = main_function(module)
+    parts = _emit_functions(module, bases)
+    emitted = linked(main, parts, architecture_of(module))
+    _FunctionWriter(parts[main].graph, emitted, target_of(module)).write(constant_data, 0)
+    for function in functions_of(module)[1:]:
+        module.body.block.erase_op(function)
 
 
 @dataclass(frozen=True)
 class TileToEthosuPass(ModulePass):
-    """Write each step as a kernel and each fetch as a transfer, with one program for each run between CPU operators."""
+    """Write each step as a kernel and each fetch as a transfer, with one program for each run between CPU operators.
+
+    The functions of an `npu.if` or `npu.while` become a part of their caller's program.
+    """
 
     name = "tile-to-ethosu"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         target = target_of(op)
         subgraphs = Subgraphs(op)
-        constants = ConstantPool()
-        writers: dict[FuncOp, _FunctionWriter] = {}
-        for function in subgraphs.tiled():
-            architecture = architecture_of(op)
-            graph = read_graph(function, architecture)
-            actions = read_actions(graph)
-            check_actions(graph, actions, architecture)
-            emitted = emit(graph, graph.buffers, actions, architecture, constants)
-            constants = emitted.constants
-            writers[function] = _FunctionWriter(graph, emitted, target)
-        arenas = {function: writer.layout.size for function, writer in writers.items()}
-        constant_data = constants.finish()
-        for function, base in subgraphs.bases(arenas, target.cpu_alignment).items():
-            writers[function].write(constant_data, base)
-        if writers and (size := max(MemoryNeeds.of(op))) > MAX_TENSOR_BYTES:
+        parts = _emit_functions(op, dict.fromkeys(subgraphs.tiled(), 0))
+        if not parts:
+            return
+        alignment = target.cpu_alignment
+        arenas = {
+            function: ArenaLayout(graph, emitted, alignment).size for function, (graph, emitted, _) in parts.items()
+        }
+        bases = subgraphs.bases(arenas, alignment)
+        *_, last = parts.values()
+        constant_data = last.emitted.constants.finish()
+        if any(control_ops(op)):
+            _write_linked(op, {function: bases[function] for function in parts}, constant_data)
+        else:
+            for function, base in bases.items():
+                graph, emitted, _ = parts[function]
+                _FunctionWriter(graph, emitted, target).write(constant_data, base)
+        if (size := max(MemoryNeeds.of(op))) > MAX_TENSOR_BYTES:
             raise NpuError(f"the model is too large: it needs {size:,} bytes at once, and the limit is 2 GiB")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects.npu import ops as npu
+from ...dialects.npu.control import ControlOp
 from ...dialects.npu.definition import CompoundOp
 from ...dialects.npu.strided import Strided
 from ...dialects.quant import StorageCastOp
@@ -24,7 +25,9 @@ class Location(NamedTuple):
 
 
 def is_npu_work(op: object) -> bool:
-    """Whether a program will take the op's place. Not so for a variable, or what `npu-decompose` had to leave."""
+    """Whether a program will take the op's place. Not so for a variable, a call, or what cannot be decomposed."""
+    if isinstance(op, ControlOp):
+        return False
     if isinstance(op, CompoundOp):
         return REMARK not in op.attributes
     return isinstance(op, npu.NpuOp | StorageCastOp) and not isinstance(op, npu.VariableOp)

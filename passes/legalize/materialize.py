@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from xdsl.builder import Builder
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp
+from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
@@ -205,7 +205,8 @@ def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses
         for index in range(len(before)):
             operand = user.operands[index]
             # A model file can name one tensor as an input and an output. A raw stream has to copy it.
-            if is_npu_work(operand.owner) or (is_raw and isinstance(operand, BlockArgument) and bytes_of(operand)):
+            passes_through = isinstance(user, ReturnOp) and isinstance(operand, BlockArgument) and bytes_of(operand)
+            if is_npu_work(operand.owner) or (is_raw and passes_through):
                 fixer.whole(operand)
     for value in before:
         _erase_if_unused(value)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xdsl.ir import SSAValue
 
+from ...dialects.functions import return_of
 from ...dialects.tensors import bytes_of
 from ...dialects.tile.storage import ALIGNMENT, Space
 from .emission import Emitted
@@ -16,19 +17,27 @@ from .io_regions import IoAreas
 class Edges(NamedTuple):
     """One program's."""
 
-    nodes: Sequence[Node]
+    nodes: Sequence[Node | CpuNode]
     inputs: Sequence[SSAValue]
     outputs: Sequence[SSAValue]
 
     def is_one_to_one(self, graph: Graph) -> bool:
         """Whether its only input and only output are regions 3 and 4 by their places among its operands."""
-        tensors = {operand.tensor for node in self.nodes for operand in node.operands}
+        tensors = {tensor for node in self.nodes for tensor in node.tensors}
         apart = {tensor for tensor in tensors if graph.buffers[tensor].space.is_apart}
         listed = {graph.tensor_of[value] for value in (*self.inputs, *self.outputs)}
         return len(self.inputs) == len(self.outputs) == 1 and apart == listed
 
 
+def _edges_of_whole(graph: Graph) -> Edges:
+    states = [tensor.origin for tensor in graph.tensors if tensor.is_state and tensor.origin is not None]
+    arguments = [argument for argument in graph.function.args if argument in graph.tensor_of]
+    return Edges(graph.nodes, [*arguments, *states], list(dict.fromkeys(return_of(graph.function).operands)))
+
+
 def edges_of(graph: Graph) -> list[Edges]:
+    if graph.is_linked:
+        return [_edges_of_whole(graph)]
     runs = graph.runs
     run_of = {node.number: index for index, nodes in enumerate(runs) for node in nodes}
     outputs: dict[int, list[SSAValue]] = defaultdict(list)
@@ -48,7 +57,7 @@ def exposes_state(graph: Graph) -> bool:
     A last program that only stops prevents that.
     """
     has_state = any(tensor.is_state for tensor in graph.tensors)
-    return has_state and isinstance(graph.nodes[-1], CpuNode)
+    return has_state and isinstance(graph.nodes[-1], CpuNode) and not graph.is_linked
 
 
 class ArenaLayout:

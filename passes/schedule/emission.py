@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation
 
-from ...dialects.tile.storage import ALIGNMENT, REGIONS, Space, feature_map, working_space
+from ...dialects.tile.storage import ALIGNMENT, REGIONS, Buffer, Space, feature_map, working_space
 from ...hardware.architecture import Architecture, Command
 from ...hardware.boxes import Box
 from ...hardware.computations import Addresses, Encoded
@@ -42,11 +42,13 @@ def _spaces(system: System) -> tuple[Space, ...]:
 def blank(graph: Graph, system: System) -> Emitted:
     """No commands, and every offset 0. Its file has the same tables as that of any real schedule."""
     buffers = {tensor: buffer._replace(offset=0) for tensor, buffer in graph.buffers.items()}
-    return Emitted([Program() for _ in graph.runs], ConstantPool(), buffers, dict.fromkeys(_spaces(system), 0), 0)
+    count = 1 if graph.is_linked else len(graph.runs)
+    return Emitted([Program()] * count, ConstantPool(), buffers, dict.fromkeys(_spaces(system), 0), 0)
 
 
 class _Emitter:
-    def __init__(self, buffers: Buffers, architecture: Architecture, constants: ConstantPool) -> None:
+    def __init__(self, buffers: Buffers, architecture: Architecture, constants: ConstantPool, arena_base: int) -> None:
+        self._arena_base = arena_base
         self._buffers = buffers
         self._architecture = architecture
         self._constants = constants
@@ -61,9 +63,12 @@ class _Emitter:
                 ops += islice(cycle(action.node.op.computations), len(own))
                 continue
             source = Span(CONSTANTS_REGION, self._stored_at(action.encoded), action.encoded.size)
-            commands.append(self._architecture.transfer(source, REGIONS.get(action.space), action.offset))
+            commands.append(self._architecture.transfer(source, REGIONS.get(action.space), self._address(action)))
             ops.append(None)
         return Program(commands, ops)
+
+    def _address(self, placed: Buffer | Load) -> int:
+        return (placed.offset or 0) + (self._arena_base if placed.space is Space.ARENA else 0)
 
     def _stored_at(self, encoded: Encoded) -> int:
         return self._constants.offset_of(b"".join(encoded.parts))
@@ -71,7 +76,7 @@ class _Emitter:
     def _feature_map(self, operand: Operand, box: Box) -> FeatureMap:
         buffer = self._buffers[operand.tensor]
         data = operand.tensor.constant
-        base = buffer.offset or 0
+        base = self._address(buffer)
         if data is not None:
             base = self._constants.offset_of(data, operand.access.element.size if len(data) < ALIGNMENT else ALIGNMENT)
         return feature_map(buffer, base, operand.access, box, operand.zero_point)
@@ -96,18 +101,23 @@ class _Emitter:
                 continue
             else:
                 encoded = constant.encoded
-                spans = self._spans(REGIONS[constant.space], constant.offset, encoded)
+                spans = self._spans(REGIONS[constant.space], self._address(constant), encoded)
             records += spans[: len(encoded.records)]
             weights += spans[len(encoded.records) :]
         return Addresses(inputs, self._feature_map(node.output, launch.box), tuple(records), tuple(weights), table)
 
 
 def emit(
-    graph: Graph, buffers: Buffers, actions: Sequence[Action], architecture: Architecture, earlier: ConstantPool
+    graph: Graph,
+    buffers: Buffers,
+    actions: Sequence[Action],
+    architecture: Architecture,
+    earlier: ConstantPool,
+    arena_base: int = 0,
 ) -> Emitted:
-    """`earlier` has the constants of other functions."""
+    """`earlier` has the constants of other functions. `arena_base` is added to each address in the arena."""
     constants = earlier.copy()
-    emitter = _Emitter(with_io_addresses(graph, buffers), architecture, constants)
+    emitter = _Emitter(with_io_addresses(graph, buffers), architecture, constants, arena_base)
     programs: list[Program] = []
     for is_cpu, group in groupby(actions, lambda action: isinstance(action, CpuNode)):
         if not is_cpu:

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Operation, SSAValue
 
+from ...dialects.npu.control import ControlOp
 from ...dialects.tile.ops import KernelOp
 from ...dialects.tile.storage import Access, Buffer
 from ...hardware.architecture import KernelModel
@@ -82,6 +83,10 @@ class Node:
         return *self.inputs, self.output
 
     @property
+    def tensors(self) -> tuple[Tensor, ...]:
+        return tuple(operand.tensor for operand in self.operands)
+
+    @property
     def replaceable_inputs(self) -> list[Operand]:
         indices = zip(self.model.memory_inputs, self.inputs, strict=True)
         return [operand for index, operand in indices if index in self.model.replaceable_inputs]
@@ -93,6 +98,8 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class CpuNode:
+    """An operator of the CPU, or a branch or a loop. No transfer crosses it, and no tensor in the cache."""
+
     number: int
     op: Operation
     tensors: tuple[Tensor, ...]
@@ -119,6 +126,11 @@ class Graph(NamedTuple):
         """The nodes of each program."""
         groups = groupby(self.nodes, lambda node: isinstance(node, Node))
         return [cast("list[Node]", list(group)) for is_kernel, group in groups if is_kernel]
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether the NPU takes the branches between the runs, which are then all one program."""
+        return any(isinstance(node.op, ControlOp) for node in self.nodes)
 
     def kernels_between(self, first: int, last: int) -> Sequence[Node]:
         """For numbers that have no CPU node between them."""

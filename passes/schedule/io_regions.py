@@ -21,7 +21,7 @@ def _lay_out(graph: Graph, space: Space) -> tuple[dict[Tensor, int], int]:
 
 def with_io_addresses(graph: Graph, buffers: Buffers) -> Buffers:
     """Each program has its own addresses. Several programs have one input and one output each, at offset 0."""
-    is_alone = len(graph.runs) == 1
+    is_alone = len(graph.runs) == 1 or graph.is_linked
     placed = dict(buffers)
     for space in _SPACES:
         offsets, _ = _lay_out(graph, space)

@@ -6,14 +6,15 @@ from typing import cast
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
-from xdsl.dialects.func import FuncOp
+from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 
 from ...dialects.constraints import place_of
 from ...dialects.effects import is_variable
-from ...dialects.functions import functions_of, is_source, return_of
+from ...dialects.functions import functions_of, is_source, main_function, return_of
 from ...dialects.npu import ops as npu
+from ...dialects.npu.control import control_ops
 from ...dialects.npu.target import Target, set_target, target_of
 from ...dialects.tensors import bytes_of, element_of, is_tensor, shape_of, size_of
 from ...dialects.tfl.model import label_of, name_location, set_labels
@@ -38,6 +39,7 @@ class _Storage:
         self.shape = tile.three_axes(shape_of(root))
         self.element_bytes = bytes_of(root) // size_of(root)
         self.is_accessed = False
+        self.is_returned = False
         self.is_visible = not is_npu_work(root.owner)
         self.op = tile.BufferOp.build(Buffer(self.shape), (), [tile.MEMORY])
         if name := label_of(root).name:
@@ -45,7 +47,8 @@ class _Storage:
 
 
 class _Converter:
-    def __init__(self, function: FuncOp, target: Target, rules: StrideRules) -> None:
+    def __init__(self, function: FuncOp, target: Target, rules: StrideRules, is_linked: bool) -> None:
+        self._is_linked = is_linked
         self._rules = rules
         self._function = function
         self._block = function.body.block
@@ -136,6 +139,10 @@ class _Converter:
         for value in filter(_has_bytes, op.results):
             if shape_of(value) or not is_custom:
                 self._storage(value)
+        for value in filter(_has_bytes, op.operands) if self._is_linked else ():
+            location = locate(value)
+            assert location is not None
+            self._storage(location.root).is_returned |= isinstance(op, ReturnOp)
 
     def _result(self, user: Operation, value: SSAValue) -> SSAValue:
         location = locate(value)
@@ -153,11 +160,16 @@ class _Converter:
     def _space(self, root: SSAValue, storage: _Storage) -> Space:
         if not storage.is_visible:
             return working_space(self._target.system)
-        if self._target.framing is not Framing.SEPARATE_IO or not storage.is_accessed:
+        if self._target.framing is not Framing.SEPARATE_IO or not (storage.is_accessed or self._is_linked):
             return Space.ARENA
         if is_variable(root):
             raise NpuError("--separate-io-regions is not supported for a model that keeps state on the NPU")
-        return Space.OUTPUT if is_npu_work(root.owner) else Space.INPUT
+        if not self._is_linked:
+            return Space.OUTPUT if is_npu_work(root.owner) else Space.INPUT
+        # What goes to a branch or comes from one stays within the program.
+        if storage.is_returned:
+            return Space.OUTPUT
+        return Space.INPUT if root.owner is self._block else Space.ARENA
 
     def _declare_buffers(self, first: Operation) -> None:
         declarations: list[Operation] = []
@@ -211,6 +223,9 @@ class NpuToTilePass(ModulePass):
             )
         if any(map(lacks_copies, functions_of(op))):
             MaterializePass().apply(ctx, op)
+        is_linked = any(control_ops(op))
         for function in _functions_to_convert(op):
             set_target(op, target)
-            _Converter(function, target, chip_of(op).stride_rules()).convert()
+            is_inner = is_linked and function is not main_function(op)
+            own = target._replace(framing=Framing.COP1) if is_inner else target
+            _Converter(function, own, chip_of(op).stride_rules(), is_linked).convert()

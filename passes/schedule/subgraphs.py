@@ -15,6 +15,7 @@ from xdsl.ir import Operation
 
 from ...dialects.effects import is_variable
 from ...dialects.functions import functions_of
+from ...dialects.npu.control import control_ops
 from ...dialects.tfl.control import callers_of, entry_points
 from ...dialects.tile import ops as tile
 from ...dialects.tile.schedule import end_of
@@ -33,7 +34,10 @@ def _keeps_state(function: FuncOp) -> bool:
 class Subgraphs:
     def __init__(self, module: ModuleOp) -> None:
         self._functions = functions_of(module)
-        self._callers = callers_of(module)
+        self._callers: dict[FuncOp, list[Operation]] = {key: [*calls] for key, calls in callers_of(module).items()}
+        for op in control_ops(module):
+            for callee in op.callees:
+                self._callers[callee].append(op)
         self._entries = entry_points(module)
 
     def callees_first(self) -> list[FuncOp]:

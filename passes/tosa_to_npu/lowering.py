@@ -26,6 +26,7 @@ STORAGE = {
     "ui16": Element.U16,
 }
 """How the NPU holds each type. A boolean is 0 or 1."""
+_WIDE_WORDS = 4
 
 
 def storage_of(value: SSAValue) -> Element:
@@ -33,13 +34,15 @@ def storage_of(value: SSAValue) -> Element:
 
 
 def stored(build: NpuBuilder, value: SSAValue) -> SSAValue:
-    """A TOSA tensor as an npu value."""
-    element = storage_of(value)
+    """A TOSA tensor as an npu value. One of i48 has a further axis, for the four 16-bit words of each element."""
+    is_wide = type_name(value) == "i48"
+    element = Element.I16 if is_wide else storage_of(value)
+    shape = (*shape_of(value), _WIDE_WORDS) if is_wide else shape_of(value)
     if (array := constant_value(value)) is not None:
-        return build.constant(array, element)
-    if isinstance(value.owner, npu.BitcastOp) and value.owner.input.type == tensor_type(shape_of(value), element):
+        return build.constant(array.astype("<i8").ravel().view("<i2").reshape(shape) if is_wide else array, element)
+    if isinstance(value.owner, npu.BitcastOp) and value.owner.input.type == tensor_type(shape, element):
         return value.owner.input
-    return build.bitcast(value, shape_of(value), element)
+    return build.bitcast(value, shape, element)
 
 
 class Lowering(Pattern[OpT]):
@@ -60,6 +63,6 @@ class Lowering(Pattern[OpT]):
             return None
         value = self.lower(op, build)
         shape = shape_of(op.result)
-        if element_type_of(value) == element_type_of(op.result):
+        if element_type_of(value) == element_type_of(op.result) or type_name(op.result) == "i4":
             return build.reshape(value, shape)
         return build.bitcast(value, shape, element_type_of(op.result))

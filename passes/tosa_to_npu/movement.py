@@ -4,6 +4,7 @@ from xdsl.dialects.func import ReturnOp
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.control import IfOp, WhileOp
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
@@ -13,13 +14,13 @@ _INDEXED_AXIS = 1
 
 
 class LowerConst(Lowering[tosa.ConstOp]):
-    """A constant that is an output is copied there. Any other is taken in by its users."""
+    """A constant that is an output, or the start of a loop, is copied there. Any other is taken in by its users."""
 
     ROOTS = (tosa.ConstOp,)
 
     def rewrite(self, op: tosa.ConstOp, build: NpuBuilder) -> None:
         # Other users still need the tosa op, so only the outputs change.
-        outputs = [use for use in op.result.uses if isinstance(use.operation, ReturnOp)]
+        outputs = [use for use in op.result.uses if isinstance(use.operation, ReturnOp | IfOp | WhileOp)]
         if outputs and (value := super().rewrite(op, build)):
             for use in outputs:
                 use.operation.operands[use.index] = value
@@ -34,7 +35,8 @@ class LowerReshape(Lowering[tosa.TosaOp]):
     ROOTS = (tosa.ReshapeOp, tosa.IdentityOp)
 
     def lower(self, op: tosa.TosaOp, build: NpuBuilder) -> SSAValue:
-        return build.reshape(stored(build, op.input), shape_of(op.result))
+        source = stored(build, op.input)
+        return source if isinstance(op, tosa.IdentityOp) else build.reshape(source, shape_of(op.result))
 
 
 class LowerTranspose(Lowering[tosa.TransposeOp]):

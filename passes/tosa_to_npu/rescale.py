@@ -7,8 +7,10 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.rules.support import is_candidate
+from ...dialects.tosa.types import type_name
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
+from ..composites import wide
 from ..composites.functions import segments_between
 from .lowering import Lowering, storage_of, stored
 
@@ -50,7 +52,7 @@ def _interpolating_table(op: tosa.RescaleOp, output: Output, element: Element) -
 
 
 class LowerRescale(Lowering[tosa.RescaleOp]):
-    """The output stage has both of TOSA's roundings."""
+    """The output stage has both of TOSA's roundings. A stored i48 tensor takes long multiplication."""
 
     ROOTS = (tosa.RescaleOp,)
 
@@ -59,6 +61,8 @@ class LowerRescale(Lowering[tosa.RescaleOp]):
         if table := _interpolating_table(op, output, result):
             segments = segments_between(tosa.constant_of(table.table))
             return build.look_up(stored(build, table.input), segments)
+        if type_name(op.input) == "i48":
+            return wide.rescale(build, wide.from_words(build, stored(build, op.input)), output, result)
         element, zero_point = _typed(op.input, op.input_zp, op.input_unsigned)
         source = build.bitcast(stored(build, op.input), shape_of(op.input), element)
         return build.requantize(source, output, result, zero_point)

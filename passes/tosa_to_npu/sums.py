@@ -1,11 +1,10 @@
-"""The frame around operators that give sums of 32 or 48 bits. The NPU stores no 48-bit tensor."""
+"""The frame around operators that give sums of 32 or 48 bits."""
 
 from abc import abstractmethod
 from typing import TypeVar
 
 from xdsl.ir import SSAValue
 
-from ...dialects.functions import is_returned
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
@@ -21,7 +20,7 @@ OpT = TypeVar("OpT", bound=tosa.SumOp)
 
 
 class SumLowering(Lowering[OpT]):
-    """An i48 result is computed once for each RESCALE of it, and as 64-bit words if the graph returns it."""
+    """An i48 result is computed once for each RESCALE of it, and as 64-bit words for any other user."""
 
     @abstractmethod
     def sums(self, op: OpT, build: NpuBuilder, output: Output, element: Element, /) -> SSAValue:
@@ -51,6 +50,6 @@ class SumLowering(Lowering[OpT]):
             for rescale in rescales:
                 value = self._biased(op, build, *rescale_output(rescale))
                 rescale.result.replace_all_uses_with(value)
-            if not is_returned(op.result):
+            if all(use.operation in rescales for use in op.result.uses):
                 return None
         return super().rewrite(op, build)

@@ -5,6 +5,7 @@ from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
 from ...dialects.functions import functions_of
@@ -26,6 +27,8 @@ from . import (
     rescale,
     resize,
 )
+from .control_flow import lower_control_flow
+from .edges import widen_four_bit_inputs
 from .lowering import Lowering
 
 _FAMILIES = (
@@ -42,6 +45,10 @@ _FAMILIES = (
     movement,
 )
 LOWERINGS: list[Lowering[Any]] = [lowering for family in _FAMILIES for lowering in family.LOWERINGS]
+
+
+def _defined_functions(module: ModuleOp) -> list[FuncOp]:
+    return [function for function in functions_of(module) if function.get_return_op()]
 
 
 def _outer_ops(module: ModuleOp) -> list[tosa.TosaOp]:
@@ -62,12 +69,17 @@ class TosaToNpuPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         infer_shapes(op)
+        lower_control_flow(op)
+        for function in _defined_functions(op):
+            widen_four_bit_inputs(function)
         for inner in _outer_ops(op):
             inner.attributes.pop(REMARK, None)
             if found := broken_requirements(inner):
                 set_remark(inner, " ".join(map(str, found)))
         remark_on_biases(op)
         apply_patterns(op, LOWERINGS, repeat=False)
+        for function in _defined_functions(op):
+            function.update_function_type()
         for inner in _outer_ops(op):
             feeds_tosa = isinstance(inner, tosa.ConstantOp) and all(
                 isinstance(use.operation, tosa.TosaOp) for use in inner.result.uses

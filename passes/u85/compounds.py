@@ -7,6 +7,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.constraints import constraint
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.compound import ArgMaxOp, MatMulOp, Product
+from ...dialects.npu.control import ControlOp
 from ...dialects.npu.indexing import GatherOp, ScatterOp
 from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
 from ...dialects.npu.resize import ResizeOp
@@ -91,7 +92,7 @@ def has_kernel_for(op: Operation) -> bool:
         return max(_search_image(op)) <= MAX_AXIS and 1 < _search_shape(op)[1] <= MAX_SEARCH
     if isinstance(op, GatherOp | ScatterOp):
         return has_transfer_for(op)
-    return isinstance(op, DotOp | RowArgMaxOp | MovesRows)
+    return isinstance(op, DotOp | RowArgMaxOp | MovesRows | ControlOp)
 
 
 class MultiplyByRows(Pattern[MatMulOp]):

@@ -17,7 +17,7 @@ from ..rules.requirements import beyond
 from ..rules.signatures import IMAGE_RANK, attribute_lengths, batch_mismatch, ranks, vectors, zero_unless_i8
 from ..rules.support import constants, tensor_types
 from ..type_tables import FLOAT_TYPES, FP8_TYPES, Rows
-from .sums import SumOp, wide_users
+from .sums import SumOp
 from .windows import (
     INPUT_ZERO_POINT,
     WindowOp,
@@ -102,7 +102,6 @@ class ConvolutionOp(WindowOp, SumOp):
     SUPPORT = (
         tensor_types("i4", "i8", "i16", "i32", "i48"),
         constants("weight", "bias", "input_zp", "weight_zp"),
-        wide_users,
         accumulator_range,
     )
 

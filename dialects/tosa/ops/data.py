@@ -16,7 +16,7 @@ from ..attributes import ELEMENTS, EXTENTS, STRING, TYPE
 from ..base import computing_traits
 from ..definition import DialectOp, ShapeKeepingOp
 from ..rules.arguments import below, differs, rule, shape
-from ..rules.support import INTEGER_TENSORS
+from ..rules.support import tensor_types
 from ..syntax import parse_variable, parse_variable_access
 from ..traits import FoldsToOperand, FoldsToValues, KeepsEveryValue
 from ..type_tables import FLOAT_TYPES, FP8_TYPES, INTEGER_TYPES, Rows
@@ -55,7 +55,7 @@ class ConstOp(ConstantOp):
 
     name = "tosa.const"
     TYPES = _EVERY_TYPE
-    SUPPORT = (INTEGER_TENSORS,)
+    SUPPORT = (tensor_types("i1", "i4", "i8", "i16", "i32", "i48"),)
 
     def derive_shape(self) -> Dims:
         return self.values.shape
@@ -74,7 +74,7 @@ class IdentityOp(ShapeKeepingOp):
     name = "tosa.identity"
     input = Operand("input1")
     TYPES = _EVERY_TYPE
-    SUPPORT = (INTEGER_TENSORS,)
+    SUPPORT = (tensor_types("i1", "i8", "i16", "i32", "i48"),)
     traits = computing_traits(KeepsEveryValue(), FoldsToOperand())
 
     def unchanged_operand(self) -> SSAValue:

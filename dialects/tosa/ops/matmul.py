@@ -13,7 +13,7 @@ from ..rules.arguments import differs, rule, shape
 from ..rules.signatures import ranks, vectors, zero_unless_i8
 from ..rules.support import constants, tensor_types
 from ..type_tables import FLOAT_TYPES, FP8_TYPES, Rows
-from .sums import SumOp, wide_users
+from .sums import SumOp
 
 _RANK = 3
 
@@ -57,7 +57,7 @@ class MatMulOp(SumOp):
         matmul_input_shape_mismatch,
         matmul_output_shape_mismatch,
     )
-    SUPPORT = (tensor_types("i8", "i16", "i32", "i48"), constants("A_zp", "B_zp"), wide_users, product_count)
+    SUPPORT = (tensor_types("i8", "i16", "i32", "i48"), constants("A_zp", "B_zp"), product_count)
 
     def derive_shape(self) -> Dims:
         batch, rows, _ = shape(self.a, _RANK)

@@ -141,7 +141,7 @@ class RescaleOp(ShapeKeepingOp):
         rescale_per_channel_rank0,
     )
     REQUIREMENTS = (negative_multiplier, scale_shift_range)
-    SUPPORT = (tensor_types("i8", "i16", "i32", "ui8", "ui16", of=("input",)), CONSTANT_SCALES)
+    SUPPORT = (tensor_types("i8", "i16", "i32", "i48", "ui8", "ui16", of=("input",)), CONSTANT_SCALES)
 
     def table_type(self, name: str, value: SSAValue) -> str:
         """MLIR has unsigned types, where TOSA has only this operator's flags."""

@@ -10,7 +10,7 @@ from ..rules.arguments import above, below, differs, first, given, rule, shape, 
 from ..rules.signatures import IMAGE_RANK, batch_mismatch, channel_mismatch, ranks, vectors
 from ..rules.support import constants, tensor_types
 from ..type_tables import FLOATS, Rows
-from .sums import SumOp, wide_users
+from .sums import SumOp
 
 _AXES = 2
 _SIZE_LIMIT = 16384
@@ -118,7 +118,7 @@ class ResizeOp(SumOp):
         resize_output_shape_non_integer,
         resize_output_shape_mismatch,
     )
-    SUPPORT = (tensor_types("i8", "i16", "i32", "i48"), constants("scale", "offset", "border"), wide_users)
+    SUPPORT = (tensor_types("i8", "i16", "i32", "i48"), constants("scale", "offset", "border"))
 
     @property
     def ratios(self) -> tuple[Ratio, Ratio]:

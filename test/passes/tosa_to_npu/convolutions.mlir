@@ -154,7 +154,8 @@ func.func @variable_weights(%x: tensor<1x2x2x2xi8>, %y: tensor<1x1x1x2xi8>) -> (
 
 // DOES-NOT-RUN
 // CHECK-LABEL: @i48_user
-// CHECK: WideUsers: the i48 result feeds tosa.rescale
+// CHECK: npu.bitcast{{.*}} -> tensor<1x2x3x2xi48>
+// CHECK: tosa.rescale{{.*}}ConstantOperand: multiplier is not a constant
 func.func @i48_user(%x: tensor<1x3x3x2xi16>, %y: tensor<1xi16>) -> (tensor<1x2x3x2xi16>) {
   %0 = "tosa.const"() <{values = dense<[[[[-110, 111]], [[8, -37]]], [[[44, 18]], [[-63, -46]]]]> : tensor<2x2x1x2xi8>}> : () -> tensor<2x2x1x2xi8>
   %1 = "tosa.const"() <{values = dense<[8589934592, -5]> : tensor<2xi48>}> : () -> tensor<2xi48>
