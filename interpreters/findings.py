@@ -19,7 +19,7 @@ class Findings:
     """With `strict`, every fault is an error. Otherwise one that is not certain is a note, once for each check."""
 
     def __init__(self, strict: bool = False) -> None:
-        self._strict = strict
+        self.is_strict = strict
         self._notes: dict[str, str] = {}
 
     @property
@@ -27,6 +27,6 @@ class Findings:
         return list(self._notes.values())
 
     def report(self, place: str, fault: Fault) -> None:
-        if fault.is_certain or self._strict:
+        if fault.is_certain or self.is_strict:
             raise NpuError(f"{place}: {fault}")
         self._notes.setdefault(fault.check, f"{place}: {fault}")

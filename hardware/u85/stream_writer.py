@@ -233,6 +233,8 @@ class StreamWriter:
             case KernelWait():
                 return [reg.KERNEL_WAIT | command.kernels << 16]
             case Branch():
+                # No known-good stream relies on a register after a branch, even one that is not taken.
+                self._registers.clear()
                 return [reg.BRANCH | command.conditional << 16, 0]
             case Label():
                 self._registers.clear()

@@ -10,9 +10,11 @@ from ..geometry import POINT, Upscale
 from ..operations import Element
 from .commands import (
     TABLE_REGION,
+    Branch,
     Command,
     Dma,
     Kernel,
+    Label,
     Operation,
     Reversal,
     Rounding,
@@ -26,6 +28,7 @@ from .commands import (
 
 Settings = Iterator[tuple[bool, str]]
 """Whether each is used, and its description."""
+UNKNOWN_FLAG = "a branch on other than one int8 result"
 _FRACTION_BITS = 16
 _WIDE_MULTIPLIER_BITS = 15
 _LARGEST_AVERAGE = 8
@@ -46,6 +49,10 @@ _SUMS = (Operation.ADD, Operation.SUB)
 
 def _is_unit(scaling: Scaling) -> bool:
     return scaling.multiplier == 1 << scaling.shift
+
+
+def _holds(element: Element, *values: int) -> bool:
+    return all(element.min <= value <= element.max for value in values)
 
 
 def _has_swapped_strides(feature_map: FeatureMap) -> bool:
@@ -78,6 +85,7 @@ def _map_settings(kernel: Kernel) -> Settings:
         if source is not None:
             yield _has_unproven_zero_point(source), "a zero point on a 16-bit map"
             yield source.element.bits > 16 and source.zero_point != 0, "a zero point on an input of 32 or 64 bits"
+            yield not _holds(source.element, source.zero_point), "a zero point outside its type"
 
 
 def _rearrangement_settings(kernel: Kernel) -> Settings:
@@ -98,6 +106,10 @@ def _output_settings(kernel: Kernel) -> Settings:
     yield kernel.scale.rounding in roundings, f"the rounding {kernel.scale.rounding}"
     yield kernel.scale.lead != 0, "a lead on the output scale"
     yield from _rearrangement_settings(kernel)
+    clamped = output if table is None else table.input
+    yield not _holds(clamped, kernel.ofm.zero_point), "a zero point outside its type"
+    yield clamp is not None and not _holds(clamped, *clamp), "a clamp outside its type"
+    yield clamp is not None and clamp[0] > clamp[1], "a clamp whose bounds are in the wrong order"
     if table is None or table.input.bits > 8:
         yield _has_unproven_zero_point(kernel.ofm), "a zero point on a 16-bit map"
         has_either = clamp is not None or kernel.ofm.zero_point != 0
@@ -106,7 +118,7 @@ def _output_settings(kernel: Kernel) -> Settings:
         is_narrower = clamp is not None and (clamp[0] > table.input.min or clamp[1] < table.input.max)
         yield table is Table.I8_TO_I16, "a table from 8 to 16 bits"
         yield is_narrower, "a clamp narrower than its table's input"
-        yield table.output.bits != output.bits, "a table whose entries are not as wide as the OFM"
+        yield table.output is not output, "a table whose entries are of another type than the OFM"
 
 
 def _accumulator_settings(kernel: Kernel) -> Settings:
@@ -178,6 +190,8 @@ def _elementwise_settings(kernel: Kernel) -> Settings:
     yield kernel.scale_records is not None, "scale records on an elementwise kernel"
     yield operation is Operation.DIV and input_bits < 32, "a division of narrow inputs"
     yield operation is Operation.CLZ and input_bits < 32, "CLZ of narrow inputs"
+    holder = kernel.ifm if kernel.ifm_storage is Storage.NONE else kernel.ifm2 or kernel.ifm
+    yield not _holds(holder.element, kernel.scalar or 0), "a scalar outside its type"
     if _is_unit(kernel.scale):
         return
     yield operation not in (*_SUMS, Operation.MUL, Operation.ABS), f"an output scale on {operation}"
@@ -216,7 +230,6 @@ def _kernel_settings(kernel: Kernel) -> Settings:
 
 
 def _transfer_settings(transfer: Dma) -> Settings:
-    yield min(*transfer.source.strides, *transfer.destination.strides) < 0, "a transfer with a negative stride"
     yield transfer.source.indexed and transfer.destination.indexed, "a transfer with both sides indexed"
     yield transfer.source.region == TABLE_REGION, "a transfer out of the table memory"
     if transfer.destination.region == TABLE_REGION:
@@ -232,13 +245,27 @@ def unproven_settings(command: Command) -> list[str]:
     return [description for is_used, description in settings if is_used]
 
 
+def _sets_flag(kernel: Kernel) -> bool:
+    return kernel.shape == (1, 1, 1) and kernel.ofm.element is Element.I8 and kernel.accumulators.has_output
+
+
 def unproven_in_stream(commands: Iterable[Command]) -> Iterator[tuple[int, str]]:
     """Each setting, after the index of its command."""
     next_buffer = 0
+    last_kernel: Kernel | None = None
     for index, command in enumerate(commands):
         yield from ((index, setting) for setting in unproven_settings(command))
-        if isinstance(command, Kernel):
-            is_chained = command.ofm_storage is Storage.CHAINED
-            if is_chained and command.ofm.region != next_buffer:
-                yield index, "chaining buffers in another order"
-            next_buffer = next_buffer + 1 if is_chained else 0
+        match command:
+            case Kernel():
+                is_chained = command.ofm_storage is Storage.CHAINED
+                if is_chained and command.ofm.region != next_buffer:
+                    yield index, "chaining buffers in another order"
+                next_buffer = next_buffer + 1 if is_chained else 0
+                last_kernel = command
+            case Label():
+                # Which kernel ran last is then known only in a run.
+                last_kernel = None
+            case Branch(conditional=True) if last_kernel is not None and not _sets_flag(last_kernel):
+                yield index, UNKNOWN_FLAG
+            case _:
+                pass

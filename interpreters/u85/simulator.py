@@ -23,6 +23,7 @@ from ...hardware.u85.commands import (
     Start,
     Storage,
 )
+from ...hardware.u85.unproven import UNKNOWN_FLAG
 from ..findings import Findings
 from ..memory import Memory
 from ..simulation import Simulation, check_size
@@ -83,6 +84,8 @@ class Simulator(Simulation):
                     index = self._branch(command, index)
             except NpuError as error:
                 raise NpuError(f"{place_of(op)}: {error}") from None
+            if self._met and self.findings.is_strict:
+                raise NpuError(f"{place_of(op)}: UnprovenValue: {self._met.pop()} is not proven on the hardware")
             self._note_met(op)
             index += 1
 
@@ -94,7 +97,7 @@ class Simulator(Simulation):
         if result is None:
             raise NpuError("UnsetFlag: the branch depends on the last kernel's result, and there is none")
         if result.size != 1 or result.dtype != np.int8:
-            self._met.append("a branch on other than one int8 result")
+            self._met.append(UNKNOWN_FLAG)
         return bool(result.flat[-1])
 
     def _branch(self, branch: Branch, index: int) -> int:

@@ -408,9 +408,11 @@ VALUE_NOTES = {
 
 
 @pytest.mark.parametrize("note", VALUE_NOTES)
-def test_values_that_are_not_proven_give_a_note(note):
-    _, notes = simulate([*VALUE_NOTES[note], KernelWait(), DmaWait(), COPY])
-    assert any(f"{note} is not proven" in found for found in notes)
+def test_values_that_are_not_proven_give_a_note_and_fail_a_verification(note):
+    commands = [*VALUE_NOTES[note], KernelWait(), DmaWait(), COPY]
+    assert any(f"{note} is not proven" in found for found in simulate(commands)[1])
+    with pytest.raises(NpuError, match="UnprovenValue"):
+        simulate(commands, strict=True)
 
 
 SHORTS = at(INPUT, element=Element.I16)
@@ -432,6 +434,10 @@ UNPROVEN = {
     "a zero point on a 16-bit map": COPY._replace(ifm=SHORTS._replace(zero_point=1)),
     "a zero point on an input of 32": WIDE_COPY._replace(ifm2=WORDS._replace(zero_point=1)),
     "a clamp or zero point on an OFM of 32": WIDE_COPY._replace(activation=CLAMP),
+    "a zero point outside its type": COPY._replace(ifm=COPY.ifm._replace(zero_point=128)),
+    "a clamp outside its type": COPY._replace(activation=Activation((0, 255))),
+    "a clamp whose bounds": COPY._replace(activation=Activation((1, 0))),
+    "a scalar outside its type": with_scalar(Operation.ADD, INPUT, OUTPUT, 128),
     "an elementwise reversal": ADD._replace(reversal=Reversal.H),
     "an elementwise transposition": ADD._replace(transposition=Transposition.WHC),
     "a transposition with a reversal": TRANSPOSE._replace(reversal=Reversal.H),
@@ -486,6 +492,11 @@ def test_an_unproven_setting_is_named(setting):
 
 def test_chaining_buffers_are_taken_in_order():
     assert list(unproven_in_stream([HEAD, link(0, 2)])) == [(1, "chaining buffers in another order")]
+
+
+def test_a_branch_follows_a_kernel_with_one_int8_result():
+    assert list(unproven_in_stream([COPY, Branch(0, True)])) == [(1, "a branch on other than one int8 result")]
+    assert list(unproven_in_stream([COPY, Branch(0), Label(0), Branch(0, True)])) == []
 
 
 def test_an_unproven_setting_runs_with_a_note():
