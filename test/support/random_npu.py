@@ -14,6 +14,7 @@ from xdsl_npu.backends.mlir import print_mlir
 from xdsl_npu.dialects.npu.builder import NpuBuilder
 from xdsl_npu.dialects.npu.ops import PoolKind
 from xdsl_npu.dialects.tensors import element_of, shape_of, size_of, tensor_type
+from xdsl_npu.hardware.accelerators import ACCELERATORS
 from xdsl_npu.hardware.arithmetic import quantise_scale, quantise_scales
 from xdsl_npu.hardware.geometry import Upscale, Window
 from xdsl_npu.hardware.operations import Element, Function, OperandScales, Rounding, Scale
@@ -206,10 +207,10 @@ def random_graph(seed, wild):
 def random_target(seed):
     """Positional and keyword arguments for `support.compiling.target`."""
     chance = random.Random(seed)
-    accelerator = chance.choice(["u55-32", "u55-64", "u55-128", "u55-256", "u65-256", "u65-512"])
+    accelerator = chance.choice(sorted(ACCELERATORS))
     mode = chance.choice(["Shared_Sram", "Shared_Sram", "Sram_Only", "Dedicated_Sram"])
     size = chance.choice([None, None, 2000, 12_000, 40_000])
-    return (f"ethos-{accelerator}", chance.choice(["performance", "size"])), {
+    return (accelerator, chance.choice(["performance", "size"])), {
         "memory_mode": mode,
         "arena_cache_size": size,
     }
