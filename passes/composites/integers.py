@@ -201,13 +201,15 @@ def _drawn_near(build: NpuBuilder, value: SSAValue, other: SSAValue) -> SSAValue
 
 
 def greater(build: NpuBuilder, first: SSAValue, second: SSAValue, or_equal: bool = False) -> SSAValue:
-    if not _can_subtract(first, second):
+    is_far = not _can_subtract(first, second)
+    if is_far:
         # Most of the work is on the operand that stays, so that should be a constant or the smaller one.
         if min((first, second), key=lambda value: (constant_value(value) is None, size_of(value))) is first:
             second = _drawn_near(build, second, first)
         else:
             first = _drawn_near(build, first, second)
-    return build.elementwise(Function.SUB, first, second, Output(zero_point=int(or_equal), clamp=(0, 1)), I8)
+    output = Output(zero_point=int(or_equal), clamp=(0, 1), fits=is_far and or_equal)
+    return build.elementwise(Function.SUB, first, second, output, I8)
 
 
 def equal(build: NpuBuilder, first: SSAValue, second: SSAValue) -> SSAValue:

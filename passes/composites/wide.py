@@ -89,7 +89,7 @@ def _long_product(
 
     def finish(first: SSAValue, second: SSAValue, shift: int = 0) -> SSAValue:
         return build.elementwise(
-            Function.ADD, first, second, output._replace(scale=Scale(1, shift), fits=element.bits == 32), element
+            Function.ADD, first, second, output._replace(scale=Scale(1, shift), fits=True), element
         )
 
     def quotient(dividend: SSAValue, shift: int) -> SSAValue:

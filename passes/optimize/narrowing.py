@@ -105,7 +105,7 @@ class NarrowScaledSum(Pattern[npu.RequantizeOp]):
             total.parameters.function,
             first.source,
             second.source,
-            op.output._replace(fits=True),
+            op.output,
             element_of(op.result),
             zero_points,
             scales,

@@ -47,13 +47,15 @@ def _merged_output(first: Output, middle: Element, op: npu.RequantizeOp) -> Outp
         lowest = -32768 * result.signed
         clamp = None if (low, high) == (result.min, result.max) else (low, high)
         if lowest <= zero_point <= lowest + 65535:
-            return first._replace(zero_point=zero_point, clamp=clamp)
+            return first._replace(zero_point=zero_point, clamp=clamp, fits=first.fits and not offset)
     if middle.bits == result.bits == 8:
         levels = np.arange(middle.min, middle.max + 1) - first.zero_point
         table = _applied(op, first.finished(levels, middle))
         zero_point = first.zero_point + result.min - middle.min
         return (
-            first._replace(zero_point=zero_point, clamp=None, table=Packed.of(table))
+            first._replace(
+                zero_point=zero_point, clamp=None, table=Packed.of(table), fits=first.fits and result is middle
+            )
             if zero_point >= 0 or result.signed
             else None
         )

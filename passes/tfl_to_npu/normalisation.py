@@ -45,7 +45,9 @@ class LowerL2Normalization(Lowering[L2NormalizationOp]):
         # A factor that is a trifle too large sends ties away from zero.
         missing = apply(Function.ADD, product(build, apply(Function.MIN, gain, pivot), (1 << 30) // pivot, 0), 1)
         values = product(build, values, fraction, 35)
-        return apply(Function.MUL, values, as_column(build, missing), output._replace(scale=Scale(1, 30)), element)
+        return apply(
+            Function.MUL, values, as_column(build, missing), output._replace(scale=Scale(1, 30), fits=True), element
+        )
 
 
 LOWERINGS = (LowerL2Normalization(),)

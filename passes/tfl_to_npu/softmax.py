@@ -89,7 +89,7 @@ def _softmax_of_i16(build: NpuBuilder, source: SSAValue, steepness: float) -> SS
     total = _row_sums(build, powers)
     headroom = apply(Function.CLZ, total)
     # The leading 1 lands in the sign, so that adding 2^30 centres the fraction on 0.
-    inverse = Output(Scale(1, 15), table=Packed.of(interpolation_table(np.reciprocal, 1, 2)))
+    inverse = Output(Scale(1, 15), table=Packed.of(interpolation_table(np.reciprocal, 1, 2)), fits=True)
     reciprocal = apply(Function.ADD, apply(Function.SHL, total, headroom), 1 << 30, inverse, element)
     shift = apply(Function.SUB, 31, headroom)
     shares = apply(Function.MUL, powers, as_column(build, reciprocal), element=Element.I32)
@@ -122,7 +122,7 @@ class LowerLogSoftmax(Lowering[LogSoftmaxOp]):
         exponents, counts = _exponents(steepness)
         # From -16 down the result saturates. Taking 1 off sends ties away from zero; then Q5.26 becomes Q6.25.
         table = (np.where(counts, exponents, -16 << 26) - 1) >> 1
-        output = Output(Scale(1, 21), zero_point=element.max)
+        output = Output(Scale(1, 21), zero_point=element.max, fits=True)
         differences = _by_difference(build, *rows, table)
         return build.elementwise(Function.SUB, differences, as_column(build, log_total), output, element)
 

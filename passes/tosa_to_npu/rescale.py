@@ -33,7 +33,7 @@ def rescale_output(op: tosa.RescaleOp) -> tuple[Output, Element]:
     is_double = op.rounding_mode == "DOUBLE_ROUND"
     rounding = Rounding.DOUBLE if is_double else Rounding.NATURAL
     # TOSA defines no result for a scaled value beyond 32 bits.
-    output = Output(rounding=rounding, zero_point=zero_point, fits=element is Element.I32)
+    output = Output(rounding=rounding, zero_point=zero_point, fits=True)
     if (multipliers == multipliers[0]).all() and (shifts == shifts[0]).all():
         return output._replace(scale=Scale(int(multipliers[0]), int(shifts[0]))), element
     return output._replace(channels=Output.pack_channels(0, multipliers, shifts, len(shifts))), element

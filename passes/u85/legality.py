@@ -7,7 +7,7 @@ from ...hardware.geometry import SUB_KERNEL, Upscale
 from ...hardware.operations import UNIT, UNSCALED, Element, Function, Rounding, Scale
 from ...hardware.output import table_index_type
 from ..legalize.rules import depth_multiplier, kernel_shape, kernel_window, pool_padding
-from .magnitudes import Magnitudes, function_of, has_long_sums, pool_kind_of, span
+from .magnitudes import CONVOLUTIONS, Magnitudes, RoughMagnitudes, function_of, has_long_sums, pool_kind_of, span
 
 MULTIPLIER_BITS = 31
 _LONG_SUM_MULTIPLIER_BITS = 15
@@ -93,12 +93,14 @@ def takes_no_scale(op: npu.AnyCompute) -> bool:
     function = function_of(op)
     if function is None:
         return pool_kind_of(op) in (npu.PoolKind.MAX, npu.PoolKind.AVERAGE)
+    if function is Function.ABS and element_of(op.input).bits == 32:
+        return True
     return function in UNSCALED or (element_of(op.result).bits == 32 and function is not Function.MUL)
 
 
 @constraint(
-    "Maxima, minima, averages, shifts and CLZ have a scale of 1, and so has an elementwise result of 32 bits, "
-    "but for the shift of a MUL. A right shift rounds naturally. A channel sum has no bias."
+    "Maxima, minima, averages, shifts, CLZ and a 32-bit ABS have a scale of 1. So has an elementwise result of "
+    "32 bits, but for the shift of a MUL. A right shift rounds naturally. A channel sum has no bias."
 )
 def scale_form(op: npu.AnyCompute) -> str | None:
     output = op.output
@@ -113,14 +115,16 @@ def scale_form(op: npu.AnyCompute) -> str | None:
 
 @constraint("Nothing can overflow 32 bits: either the types rule it out, or the output stage says that it `fits`.")
 def no_overflow(op: npu.AnyCompute) -> str | None:
-    return Magnitudes(op, by_types=True).overflow()
+    fault = RoughMagnitudes(op, by_types=True).overflow()
+    return Magnitudes(op, by_types=True).overflow() if fault and isinstance(op, CONVOLUTIONS) else fault
 
 
 @constraint("The sum over a pool's window fits 32 bits.")
 def pool_sum_range(op: npu.AnyCompute) -> str | None:
     if pool_kind_of(op) is not npu.PoolKind.SUM:
         return None
-    return outside("a sum", span(Magnitudes(op, by_types=True).sums()), Element.I32.min, Element.I32.max)
+    (values,) = Magnitudes(op, by_types=True).centred()
+    return outside("a sum", (end * op.window.taps for end in values), Element.I32.min, Element.I32.max)
 
 
 KERNEL_RULES = (

@@ -29,17 +29,20 @@ def has_long_sums(op: npu.AnyCompute) -> bool:
     return isinstance(op, CONVOLUTIONS) and element_of(op.input).bits == 16
 
 
-def has_wide_result(op: npu.AnyCompute) -> bool:
-    """Whether nothing clamps its result."""
-    return element_of(op.result).bits == 32 and op.output.table is None
-
-
 def function_of(op: npu.AnyCompute) -> Function | None:
     return op.parameters.function if isinstance(op, npu.ElementwiseOp) else None
 
 
 def pool_kind_of(op: npu.AnyCompute) -> npu.PoolKind | None:
     return op.parameters.kind if isinstance(op, npu.PoolOp) else None
+
+
+def has_short_sums_by_contract(op: npu.AnyCompute) -> bool:
+    """Whether 32 bits hold what comes before the bias, as no chip is known to do anything useful otherwise."""
+    if not isinstance(op, npu.ElementwiseOp):
+        return not has_long_sums(op)
+    function, _, operand_scales, output = op.parameters
+    return function is not Function.MUL and (output.fits or (operand_scales is None and not output.scale.shift))
 
 
 class Magnitudes:
@@ -68,58 +71,60 @@ class Magnitudes:
             span(ends) for ends in align_operands(first, second, op.parameters.operand_scales, element_of(op.input))
         ]
 
+    def _weighted_sums(self, values: Range) -> Array:
+        weights = self._op.parameters.weights.array
+        return weighted_sums(weights.reshape(len(weights), -1), (min(values.low, 0), max(values.high, 0)))
+
     def sums(self) -> Array:
         """What comes before the bias and the scale."""
         op = self._op
         operands = self.aligned()
         values = operands[0]
-        if isinstance(op, CONVOLUTIONS):
-            weights = op.parameters.weights.array
-            return weighted_sums(weights.reshape(len(weights), -1), (min(values.low, 0), max(values.high, 0)))
         if isinstance(op, npu.ElementwiseOp):
             values = _function_range(op.parameters.function, values, operands[-1])
         elif isinstance(op, npu.ReduceSumOp):
             values = values.times(Range(1, shape_of(op.input)[-1]))
         elif pool_kind_of(op) is npu.PoolKind.SUM:
             values = values.times(Range(1, op.window.taps))
-        return np.array(values)[:, None]
+        sums = self._weighted_sums(values) if isinstance(op, CONVOLUTIONS) else np.array(values)[:, None]
+        return sums.clip(I32.min, I32.max) if has_short_sums_by_contract(op) else sums
 
     def biased(self) -> Array:
         return self.sums() + self._op.output.channel_rows(1)[:, 0]
 
-    def scaled(self) -> Range:
+    def _scaled(self, biased: Array) -> Range:
         output = self._op.output
         _, multipliers, shifts = output.channel_rows(1).T
-        return span(apply_scale(self.biased(), multipliers, shifts, output.rounding))
+        return span(apply_scale(biased, multipliers, shifts, output.rounding))
 
-    def sum_overflow(self) -> str | None:
-        """A sum of scaled operands, or of accumulators and a bias, that may pass 32 bits."""
-        op = self._op
-        if isinstance(op, npu.ElementwiseOp):
-            if op.parameters.operand_scales is None:
-                return None
-            return _beyond("the scaled operands or their sum", *self.aligned(), span(self.sums()))
-        bias = span(op.output.channel_rows(1)[:, 0])
-        if has_long_sums(op) or element_of(op.input).bits == 32 or not bias.magnitude:
-            return None
-        if isinstance(op, CONVOLUTIONS):
-            # This spares nearly every layer a pass over its weights.
-            terms = op.window.taps * op.parameters.weights.shape[3]
-            if terms * MAX_WEIGHT * self.centred()[0].magnitude + bias.magnitude <= I32.max:
-                return None
-        return _beyond("the sum with its bias", span(self.biased()))
-
-    def result_overflow(self) -> str | None:
-        """A 32-bit result that may need to saturate. A plain sum never does: on no chip is its overflow known."""
-        op = self._op
-        if not has_wide_result(op):
-            return None
-        _, multipliers, shifts = op.output.channel_rows(1).T
-        is_plain = (multipliers == 1 << np.minimum(shifts, 62)).all() and function_of(op) is not Function.MUL
-        return None if is_plain else _beyond("the result", self.scaled(), element=element_of(op.result))
+    def scaled(self) -> Range:
+        return self._scaled(self.biased())
 
     def overflow(self) -> str | None:
-        return None if self._op.output.fits else self.sum_overflow() or self.result_overflow()
+        """What may pass 32 bits, of all that the kernel holds in them. Products and long sums have more."""
+        op = self._op
+        output = op.output
+        if output.fits:
+            return None
+        biased = self.biased()
+        if isinstance(op, npu.RequantizeOp) and element_of(op.input).bits == 32:
+            # Its bias is a plain 32-bit addition, which by contract fits.
+            biased = biased.clip(I32.min, I32.max)
+        is_held = not has_long_sums(op) and function_of(op) is not Function.MUL
+        if is_held and (fault := _beyond("an operand or a sum", I32, *self.aligned(), span(biased))):
+            return fault
+        scaled = self._scaled(biased)
+        zero_point = Range(output.zero_point, output.zero_point)
+        is_unsigned = element_of(op.result) is Element.U32
+        return _beyond("the scaled value", Element.U32 if is_unsigned else I32, scaled, scaled.plus(zero_point))
+
+
+class RoughMagnitudes(Magnitudes):
+    """Looser bounds, for which no weight is read."""
+
+    def _weighted_sums(self, values: Range) -> Array:
+        largest = self._op.window.taps * self._op.parameters.weights.shape[3] * MAX_WEIGHT * values.magnitude
+        return np.array([[-largest], [largest]])
 
 
 def _function_range(function: Function, first: Range, second: Range) -> Range:
@@ -130,6 +135,6 @@ def _function_range(function: Function, first: Range, second: Range) -> Range:
     return elementwise_range(function, first, second) or Range(I32.min, I32.max)
 
 
-def _beyond(what: str, *ranges: Range, element: Element = I32) -> str | None:
+def _beyond(what: str, element: Element, *ranges: Range) -> str | None:
     reach = next((each for each in ranges if not each.fits(element)), None)
     return None if reach is None else f"{what} can span {reach.low}..{reach.high}"

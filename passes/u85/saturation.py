@@ -5,7 +5,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.tensors import element_of
+from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Element, Function, Scale
 from ...hardware.output import Output
@@ -15,7 +15,7 @@ from ..composites.ranges import uniform_value
 from ..rewriting import Pattern
 from .legality import no_overflow
 from .magnitudes import Magnitudes
-from .stages import centred, with_output
+from .stages import centred, finished, is_separable, with_output
 
 I32 = Element.I32
 _HALF_RANGE = 1 << 30
@@ -33,7 +33,7 @@ class MarkFitting(Pattern[npu.AnyCompute]):
 
 
 def _table(entries: Array, shift: int = 0) -> Output:
-    return Output(Scale(1, shift), table=Packed.of(entries.astype(np.int32)))
+    return Output(Scale(1, shift), fits=True, table=Packed.of(entries.astype(np.int32)))
 
 
 def _doubled(build: NpuBuilder, value: SSAValue) -> SSAValue:
@@ -65,16 +65,21 @@ class SaturateProduct(Pattern[npu.ElementwiseOp]):
     ROOTS = (npu.ElementwiseOp,)
 
     def rewrite(self, op: npu.ElementwiseOp, build: NpuBuilder) -> SSAValue | None:
-        if op.parameters.function is not Function.MUL or element_of(op.result) is not I32 or not no_overflow.check(op):
+        if op.parameters.function is not Function.MUL or not no_overflow.check(op) or not is_separable(op):
+            return None
+        shift = op.output.scale.shift
+        element = element_of(op.result)
+        if op.output.scale.multiplier != 1:
             return None
         first, second = (centred(build, *pair) for pair in zip(op.operands, op.zero_points, strict=True))
-        shift = op.output.scale.shift
-        factor = uniform_value(second) if not shift and first.type == op.result.type else None
+        factor = uniform_value(second) if not shift and shape_of(first) == shape_of(op.result) else None
         if factor == -1:
-            return build.elementwise(Function.SUB, 0, build.elementwise(Function.MAX, first, -I32.max))
-        if factor == 2:
-            return _doubled(build, first)
-        return _saturated_product(build, first, second, shift)
+            saturated = build.elementwise(Function.SUB, 0, build.elementwise(Function.MAX, first, -I32.max))
+        elif factor == 2:
+            saturated = _doubled(build, first)
+        else:
+            saturated = _saturated_product(build, first, second, shift)
+        return finished(build, saturated, op.output, element)
 
 
 PATTERNS = (MarkFitting(), SaturateProduct())

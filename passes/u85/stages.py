@@ -14,7 +14,7 @@ from ..composites.integers import product
 from ..composites.ranges import Range
 from .legality import MULTIPLIER_BITS, input_zero_point
 from .long_products import Term, long_rescale, split_digit
-from .magnitudes import CONVOLUTIONS, Magnitudes, function_of, has_long_sums, span
+from .magnitudes import CONVOLUTIONS, Magnitudes, has_short_sums_by_contract, span
 
 I16, I32 = Element.I16, Element.I32
 _BYTE = 1 << 8
@@ -88,17 +88,17 @@ def _elementwise_terms(op: npu.ElementwiseOp, build: NpuBuilder) -> list[Term]:
 
 
 def _has_short_sums(op: npu.AnyCompute) -> bool:
-    """Whether 32 bits hold what comes before the bias. Accumulators of that width must, on any chip."""
-    if not isinstance(op, npu.ElementwiseOp) and not has_long_sums(op):
-        return True
-    if op.output.fits and function_of(op) not in (None, Function.MUL):
+    """Whether 32 bits hold what comes before the bias."""
+    if has_short_sums_by_contract(op):
         return True
     magnitudes = Magnitudes(op)
     return all(each.fits(I32) for each in (*magnitudes.aligned(), span(magnitudes.sums())))
 
 
 def is_separable(op: npu.AnyCompute) -> bool:
-    """Whether `scaled_apart` can do it: the parts of a long sum must each fit 32 bits."""
+    """Whether `scaled_apart` can do it: the parts of a long sum must each fit i32."""
+    if Element.U32 in map(element_of, (*op.operands, op.result)):
+        return False
     if _has_short_sums(op):
         return True
     if isinstance(op, CONVOLUTIONS):
@@ -131,5 +131,5 @@ def scaled_apart(op: npu.AnyCompute, build: NpuBuilder, output: Output, element:
         # A convolution has records anyway, and without a bias the rescale may be a MUL.
         first = first._replace(channels=Output.pack_channels(bias, 1, 0, len(bias)))
         output = output._replace(channels=Output.pack_channels(0, multipliers, shifts, len(bias)))
-    is_proven = element is I32 and output.table is None and Magnitudes(op).scaled().fits(I32)
+    is_proven = Magnitudes(op).scaled().plus(Range(min(output.zero_point, 0), max(output.zero_point, 0))).fits(I32)
     return build.requantize(_plain_sums(op, build, first), output._replace(fits=output.fits or is_proven), element)

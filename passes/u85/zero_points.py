@@ -12,7 +12,7 @@ from ...hardware.output import Output
 from ..composites.ranges import Range
 from ..legalize.windows import padded_explicitly, upscaled_explicitly
 from ..rewriting import Pattern
-from .legality import bare_curve, input_zero_point, output_zero_point
+from .legality import bare_curve, input_zero_point, no_overflow, output_zero_point
 from .long_products import clamped
 from .magnitudes import CONVOLUTIONS, Magnitudes, function_of, pool_kind_of
 from .stages import is_separable, scaled_apart, with_output
@@ -78,14 +78,18 @@ class ClampAfterCurve(Pattern[npu.AnyCompute]):
 
 
 class AddOutputZeroPoint(Pattern[npu.AnyCompute]):
-    """An output zero point is an ADD, on 16 bits if those hold every value that the clamp lets through."""
+    """An output zero point is an ADD, on 16 bits if those hold every value that the clamp lets through.
+
+    A legal one moves too if something may overflow, so that a value that saturates has nothing added to it.
+    """
 
     ROOTS = (npu.ComputeOp,)
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        if not output_zero_point.check(op):
-            return None
         output = op.output
+        may_overflow = output.zero_point and no_overflow.check(op) and Magnitudes(op).overflow()
+        if not (output_zero_point.check(op) or may_overflow):
+            return None
         zero_point = Range(output.zero_point, output.zero_point)
         element = element_of(op.result)
         before = Output(output.scale, output.channels, output.rounding)
