@@ -1,1 +1,1 @@
-"""Tiny programs that let a board prove the commands that we emit and Vela was never seen to."""
+"""Tiny programs with which a board proves the commands that we rely on."""

@@ -15,8 +15,9 @@ from support.firmware import (
 )
 from xdsl_npu.backends.c_probe import write_probes
 from xdsl_npu.dialects.ethosu.memory import programs_of
-from xdsl_npu.driver.probe.kinds import KINDS
 from xdsl_npu.driver.probe.programs import probes_for
+from xdsl_npu.driver.probe.u55.kinds import KINDS
+from xdsl_npu.driver.probe.u85.kinds import KINDS as U85_KINDS
 from xdsl_npu.frontends.programs import read_raw
 from xdsl_npu.hardware.operations import Element, Function, Rounding
 from xdsl_npu.hardware.payload import pack_payload, unpack_payload
@@ -128,13 +129,17 @@ def test_each_program_holds_its_kind_of_command_and_gives_numpys_answer(accelera
 def test_the_manual_lists_every_kind():
     manual = (Path(__file__).parents[2] / "docs/probe.md").read_text("utf-8")
     first_cells = "".join(re.findall(r"^\| (`[a-z].*?) \|", manual, re.MULTILINE))
-    assert re.findall(r"`(\w+)`", first_cells) == list(KINDS)
+    assert re.findall(r"`(\w+)`", first_cells) == [*KINDS, *U85_KINDS]
 
 
 @needs_compilers
 @pytest.mark.parametrize(
     ("flags", "compiler", "count"),
-    [("--board corstone-300", "gcc", 22), ("--accelerator-config ethos-u65-512 --cop-format COP2", "g++", 23)],
+    [
+        ("--board corstone-300", "gcc", 22),
+        ("--accelerator-config ethos-u65-512 --cop-format COP2", "g++", 23),
+        ("--board corstone-320", "gcc", len(U85_KINDS)),
+    ],
 )
 def test_passes_on_the_stand_in_driver(tmp_path, capsys, flags, compiler, count):
     assert npu_compile.main(["--probe", "--json", "-o", str(tmp_path / "probe.c"), *flags.split()]) == 0

@@ -1,0 +1,1 @@
+"""The probe of the Ethos-U55 and the Ethos-U65."""
