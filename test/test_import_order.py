@@ -94,6 +94,7 @@ def test_a_circle_is_found(closing):
 
 
 COMPILERS_OWN = {"footprints", "hazards", "shram", "weights", "buffers", "kernels", "blocks", "encoding"}
+COMPILERS_OWN |= {"chains", "placements", "resizing", "curves"}
 INTERPRETERS = ROOT / "interpreters"
 CHECKER = [
     *INTERPRETERS.glob("**/checker/*.py"),

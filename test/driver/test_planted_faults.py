@@ -1,16 +1,14 @@
 """A mutation test: each fault is planted in the compiler, which must not notice it, and --verify must."""
 
-import inspect
 import re
-import textwrap
-from pkgutil import resolve_name
-from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from support.models import RELU6, ModelBuilder
+from support.planting import DIFFERS, Plant, plant
 from support.runtime_cases import crop_after_cpu, state_then_cpu
+from support.u85_faults import U85_CACHES, U85_FAULTS
 from xdsl_npu.tools import npu_compile
 
 pytestmark = pytest.mark.slow
@@ -61,16 +59,6 @@ def wide():
     return build.finish(build.conv(build.input([1, 6, 6, 4], np.int16), 8, dilation=(1, 2), size=(3, 5)))
 
 
-class Plant(NamedTuple):
-    function: str
-    right: str
-    wrong: str
-    model: object
-    found_by: str
-    flags: tuple[str, ...] = ()
-
-
-DIFFERS = "differs from the source"
 SMALL = ("--accelerator-config", "ethos-u55-32")
 TWO_CORES = ("--accelerator-config", "ethos-u65-512")
 SIZE = ("--optimise", "Size")
@@ -193,16 +181,17 @@ FAULTS = {
 }
 
 
-def plant(monkeypatch, fault):
-    """Replacing the function's code reaches every module that has imported it."""
-    function = inspect.unwrap(resolve_name(f"xdsl_npu.{fault.function}"))
-    source = textwrap.dedent(inspect.getsource(function))
-    assert fault.right in source
-    defined = {}
-    exec(
-        f"from __future__ import annotations\n{source.replace(fault.right, fault.wrong)}", function.__globals__, defined
-    )
-    monkeypatch.setattr(function, "__code__", inspect.unwrap(defined[function.__name__]).__code__)
+FAULTS |= {f"U85: {name}": fault for name, fault in U85_FAULTS.items()}
+
+
+@pytest.fixture(autouse=True)
+def _fresh_caches():
+    """A planted fault must neither meet right answers in them nor leave wrong ones."""
+    for function in U85_CACHES:
+        function.cache_clear()
+    yield
+    for function in U85_CACHES:
+        function.cache_clear()
 
 
 @pytest.fixture
@@ -228,4 +217,4 @@ def test_verify_finds(monkeypatch, verify, name):
     plant(monkeypatch, fault)
     status, errors = verify(fault.model, fault.flags)
     assert status == 1
-    assert re.search(f"verification failed: .*({fault.found_by})", errors)
+    assert re.search(f"{fault.stage}.*({fault.found_by})", errors)
