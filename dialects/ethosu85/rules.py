@@ -84,7 +84,8 @@ def _window_rules(kernel: Kernel) -> Iterator[tuple[bool, str]]:
     operation = kernel.operation
     is_resize = operation.unit is Unit.RESIZE
     yield (kernel.resize is not None) == is_resize, "only a resize has `resize`, and each does"
-    if is_resize or operation.is_elementwise or operation is Operation.MATMUL:
+    yield operation is not Operation.MATMUL or kernel.window == POINT, "it has a window or upscaling"
+    if is_resize or operation.is_elementwise:
         yield kernel.window._replace(upscale=POINT.upscale) == POINT, "it has a window"
 
 

@@ -232,6 +232,21 @@ func.func @main(%m: tensor<1024xui8>) {
 
 // -----
 
+// CHECK: KernelOperands: it has a window or upscaling
+func.func @main(%m: tensor<1024xui8>) {
+  ethosu.program(%m, %m, %m) <accelerator = "ethos-u85-256"> {
+    ethosu85.kernel <operation = matmul, shape = [2, 2, 16],
+      ifm = <region = 1, base = 0, shape = [2, 2, 16], element = i8, strides = [32, 16, 1]>,
+      ofm = <region = 1, base = 512, shape = [2, 2, 16], element = i8, strides = [32, 16, 1]>,
+      block = [2, 2, 16], micro_block = [1, 2],
+      ifm2 = <region = 1, base = 64, shape = [2, 2, 16], element = i8, strides = [32, 16, 1]>,
+      window = <upscale = zeros>>
+  } : (tensor<1024xui8>, tensor<1024xui8>, tensor<1024xui8>) -> ()
+  func.return
+}
+
+// -----
+
 // CHECK: KernelOperands: only a resize has `resize`, and each does
 func.func @main(%m: tensor<1024xui8>) {
   ethosu.program(%m, %m, %m) <accelerator = "ethos-u85-256"> {

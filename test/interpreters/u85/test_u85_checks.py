@@ -6,6 +6,7 @@ The damaged streams skip the verifiers, which know some of the same rules, so th
 import numpy as np
 import pytest
 
+from support.models import chain
 from xdsl_npu.frontends.programs import RawTensor, read_raw
 from xdsl_npu.hardware import _mlw
 from xdsl_npu.hardware.accelerators import ACCELERATORS
@@ -13,6 +14,7 @@ from xdsl_npu.hardware.errors import NpuError
 from xdsl_npu.hardware.feature_maps import FeatureMap, Layout, Span, Tiles, dense_strides
 from xdsl_npu.hardware.geometry import Upscale, Window
 from xdsl_npu.hardware.operations import Element
+from xdsl_npu.hardware.u85 import operations
 from xdsl_npu.hardware.u85.commands import (
     TABLE_REGION,
     Accumulators,
@@ -40,6 +42,7 @@ from xdsl_npu.hardware.u85.stream_writer import write_stream
 from xdsl_npu.hardware.u85.unproven import unproven_in_stream, unproven_settings
 from xdsl_npu.interpreters.runner import Runner
 from xdsl_npu.interpreters.u85 import arithmetic, simulator
+from xdsl_npu.tools import npu_compile
 
 ACCELERATOR = ACCELERATORS["ethos-u85-256"]
 SHAPE = (4, 4, 16)
@@ -497,6 +500,15 @@ def test_chaining_buffers_are_taken_in_order():
 def test_a_branch_follows_a_kernel_with_one_int8_result():
     assert list(unproven_in_stream([COPY, Branch(0, True)])) == [(1, "a branch on other than one int8 result")]
     assert list(unproven_in_stream([COPY, Branch(0), Label(0), Branch(0, True)])) == []
+
+
+def test_npu_compile_writes_no_unproven_setting(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(operations, "_output_scale", lambda _: Scaling(rounding=Rounding.TRUNCATE))
+    source = tmp_path / "model.tflite"
+    source.write_bytes(chain([8, 8], size=4))
+    assert npu_compile.main([str(source), "--accelerator-config", ACCELERATOR.name, "--output-dir", str(tmp_path)]) == 1
+    assert "would need the rounding truncate, which is not proven" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [source]
 
 
 def test_an_unproven_setting_runs_with_a_note():
