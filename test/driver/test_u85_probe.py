@@ -69,6 +69,7 @@ RECOGNISERS = {
     "arg_max": kernel("argmax_x"),
     "gather": lambda command: isinstance(command, Dma) and command.source.indexed,
     "scatter": lambda command: isinstance(command, Dma) and command.destination.indexed,
+    "unaligned_transfer": lambda command: isinstance(command, Dma) and not command.indices and command.length % 16,
     "branches": lambda command: isinstance(command, Branch) and command.conditional,
 }
 FAST_HEADERS = {"fast_raw": 1, "fast_sparse": 1, "fast_4_bit": 0, "fast_2_bit": 2}

@@ -77,5 +77,6 @@ KINDS: dict[str, Callable[[U85Builder], Array]] = {
     "arg_max": movement.arg_max,
     "gather": partial(movement.indexed_transfer, True),
     "scatter": partial(movement.indexed_transfer, False),
+    "unaligned_transfer": movement.unaligned_transfer,
     "branches": movement.branches,
 }

@@ -115,6 +115,19 @@ def indexed_transfer(is_gather: bool, build: U85Builder) -> Array:
     return stored(np.take_along_axis(values, order if is_gather else order.argsort(1), 1))
 
 
+def unaligned_transfer(build: U85Builder) -> Array:
+    """Two transfers swap the unequal parts of a tensor."""
+    values = build.values(_ROWS)
+    source = build.input(values)
+    result = build.output(_ROWS)
+    moved = _ROWS[2]
+    rest = values.size - moved
+    for start, destination, length in ((0, moved, rest), (rest, 0, moved)):
+        reading = DmaSide(ARENA_REGION, source.base + start)
+        build.add(Dma(reading, DmaSide(ARENA_REGION, result.base + destination), length))
+    return stored(np.roll(values, moved))
+
+
 def branches(build: U85Builder) -> Array:
     """A loop adds 1 in each turn, and a jump then leaves out a kernel."""
     values = build.small()
