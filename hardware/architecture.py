@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .boxes import Box
 from .buses import Bus
-from .computations import Addresses, Choice, Computation, Configuration, Encoded, Job
+from .computations import Addresses, Choice, Computation, Configuration, ConvolutionShape, Encoded, Job
 from .feature_maps import Span
 from .geometry import BRICK, Interval
 from .systems import System
@@ -91,6 +91,8 @@ class Architecture(ABC):
     slice_words: int
     """Those of another slice of the same kernel, with its transfer."""
     has_chains = False
+    fetches_records = False
+    """Whether scale records are worth a transfer of their own, where kernels share only their weights."""
 
     def __init__(self, system: System) -> None:
         self.system = system
@@ -102,6 +104,10 @@ class Architecture(ABC):
     @abstractmethod
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         """A copy to a region, or with None to the table memory."""
+
+    def convolution_cycles(self, shape: ConvolutionShape) -> float:
+        """A quick estimate, for a chip whose convolutions `npu-fill-lanes` reshapes by cost."""
+        raise NotImplementedError
 
     def label(self, number: int) -> Command:
         """A place that a branch goes to. Only a chip that takes `npu.if` and `npu.while` is asked for these three."""

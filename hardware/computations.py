@@ -82,6 +82,14 @@ class Computation(NamedTuple):
         return self.weights is not None or self.stage.channels is not None
 
 
+class ConvolutionShape(NamedTuple):
+    source: Shape
+    window: Window
+    result: Shape
+    element_bytes: int
+    """Of the source."""
+
+
 class Place(NamedTuple):
     """What the time to reach an operand depends on."""
 

@@ -8,6 +8,8 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from ..dialects.constraints import Constraint
+from ..hardware.geometry import MAX_CONVOLUTION_ROWS
+from ..hardware.systems import System
 
 if TYPE_CHECKING:
     from .legalize.strides import StrideRules
@@ -22,11 +24,19 @@ class Tuning(NamedTuple):
     plain_factors: bool
 
 
+class WindowLimits(NamedTuple):
+    convolution_rows: int = MAX_CONVOLUTION_ROWS
+    """How far down a convolution's window may reach."""
+    keeps_sums: bool = False
+    """Whether several kernels can add to one result, and so take a window of any stride in phases."""
+
+
 class Chip(ABC):
     """A method imports what it needs when it is called, so that a pass pays only for its own part."""
 
     emission: tuple[str, ...]
     """The passes that make commands of the tile dialect."""
+    window_limits = WindowLimits()
 
     @abstractmethod
     def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
@@ -45,7 +55,7 @@ class Chip(ABC):
         """What an op for which there is a kernel must meet, once it is legalised."""
 
     @abstractmethod
-    def stride_rules(self) -> "StrideRules": ...
+    def stride_rules(self, system: System) -> "StrideRules": ...
 
     @abstractmethod
     def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:

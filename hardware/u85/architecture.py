@@ -5,8 +5,9 @@ from typing import cast
 
 from ..architecture import Architecture, Command, KernelModel, TableMemory
 from ..boxes import Box
-from ..computations import Addresses, Computation, Job, Operand, Place
+from ..computations import Addresses, Computation, ConvolutionShape, Job, Operand, Place
 from ..feature_maps import FeatureMap, Span
+from ..geometry import MAX_STRIDE
 from ..operations import Element, Function
 from ..systems import System
 from . import commands as u85
@@ -15,7 +16,9 @@ from .blocks import BlockSearch
 from .chains import Chain
 from .cost import buses_of
 from .encoding import WeightEncoder
+from .estimates import convolution_cycles
 from .hazards import synchronised
+from .kept_sums import U85KeptSums
 from .kernels import Tools, U85Kernel
 from .row_transfers import U85RowTransfer
 from .stream_writer import StreamWriter
@@ -24,10 +27,15 @@ from .timeline import time_commands
 _SINGLE = (1, 1, 1)
 
 
+def _has_phases(computation: Computation) -> bool:
+    return max(computation.window.stride) > MAX_STRIDE
+
+
 class U85Architecture(Architecture):
     kernel_words = 28
     slice_words = 22
     has_chains = True
+    fetches_records = True
     table_memory = TableMemory(TABLE_BYTES // TABLE_SLOT_BYTES, TABLE_SLOT_BYTES, is_borrowed=False)
 
     def __init__(self, system: System) -> None:
@@ -39,10 +47,12 @@ class U85Architecture(Architecture):
     def _new_kernel(self, computation: Computation) -> KernelModel:
         if computation.row_move is not None:
             return U85RowTransfer(computation, self.system)
+        if _has_phases(computation):
+            return U85KeptSums(computation, self._tools)
         return U85Kernel(computation, self._tools)
 
     def can_chain(self, computation: Computation, follower: Computation) -> bool:
-        if computation.row_move or follower.row_move:
+        if computation.row_move or follower.row_move or _has_phases(computation):
             return False
         *earlier, last = computation.chain
         passing = last._replace(output=last.output._replace(strides=None))
@@ -52,6 +62,9 @@ class U85Architecture(Architecture):
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         destination = u85.DmaSide(u85.TABLE_REGION if region is None else region, offset)
         return u85.Dma(u85.DmaSide(source.region, source.base), destination, source.length)
+
+    def convolution_cycles(self, shape: ConvolutionShape) -> float:
+        return convolution_cycles(self.system, shape)
 
     def label(self, number: int) -> Command:
         return u85.Label(number)

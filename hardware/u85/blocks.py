@@ -73,18 +73,21 @@ class BlockSearch:
         self._external_weight = _EXTERNAL_WEIGHT if system.stages_constants else 0
         self._best = cache(self._search)
 
-    def best(self, chain: Sequence[Kernel], micro: Shape, block_depth: int | None) -> Found | None:
+    def best(
+        self, chain: Sequence[Kernel], micro: Shape, block_depth: int | None, block_cycles: int = 0
+    ) -> Found | None:
+        """`block_cycles` is what each block costs besides, where it is a kernel of its own."""
         first = chain[0]
         placement = Placement(first.transposition, first.reversal)
         limits = _Limits(BufferNeeds.of(first), first.shape, micro, placement, block_depth)
-        return self._best(Workload.of(chain, self._system), limits)
+        return self._best(Workload.of(chain, self._system), limits, block_cycles)
 
-    def _search(self, work: Workload, limits: _Limits) -> Found | None:
+    def _search(self, work: Workload, limits: _Limits, block_cycles: int) -> Found | None:
         blocks = _candidates(self._accelerator, limits)
         if not len(blocks[0]):
             return None
         cost = kernel_cost(work, self._system, blocks)
-        total = cost.total
+        total = cost.total + block_cycles * cost.blocks
         constants = cost.bus_work[self._system.constants_port]
         best = int(np.argmin(total + _BUS_WEIGHT * sum(cost.bus_work) + self._external_weight * constants))
         height, width, depth = (int(axis[best]) for axis in blocks)

@@ -30,7 +30,7 @@ def _without_repeats(feature_map: FeatureMap) -> FeatureMap:
     return with_nested_strides(feature_map._replace(shape=(height, width, depth)))
 
 
-def _in_place(operand: Operand, place: Place, shape: Shape) -> FeatureMap:
+def in_place(operand: Operand, place: Place, shape: Shape) -> FeatureMap:
     """At address 0, which is all the same to the cycle model."""
     size = operand.element.size
     if place.in_bricks:
@@ -96,10 +96,10 @@ class Chain:
         """For the cycle model."""
         operands = self._computation.operands
         maps = [
-            _in_place(operands[index], place, self._input_shape(kernel, operands[index], box))
+            in_place(operands[index], place, self._input_shape(kernel, operands[index], box))
             for (index, kernel), place in zip(self.readers.items(), inputs, strict=True)
         ]
-        return self.at(box, maps, _in_place(self._computation.result, output, box.shape))
+        return self.at(box, maps, in_place(self._computation.result, output, box.shape))
 
     def at(self, box: Box, inputs: Sequence[FeatureMap], output: FeatureMap) -> list[Kernel]:
         sources = map(_without_repeats, inputs)

@@ -142,7 +142,9 @@ def _first_reads(
 def safe_block_dependency(previous: Kernel, chain: Sequence[Kernel], accelerator: Accelerator) -> int:
     """The largest BLOCKDEP with which a chain reads nothing that the kernel before has yet to write."""
     head = chain[0]
-    if (previous.transposition, previous.reversal) != PLAIN or previous.ofm_storage is not Storage.MEMORY:
+    if previous.ofm_storage is Storage.NONE:
+        return MAX_BLOCK_DEPENDENCY
+    if (previous.transposition, previous.reversal) != PLAIN:
         return 0
     written = Footprint.of_map(previous.ofm)
     limit = MAX_BLOCK_DEPENDENCY

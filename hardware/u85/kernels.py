@@ -16,7 +16,7 @@ from .buffers import BufferNeeds, micro_blocks
 from .chains import Chain
 from .commands import STANDARD, Kernel, Operation, WeightFormat
 from .cost import buses_of
-from .curves import curve_table
+from .curves import table_of
 from .encoding import WeightEncoder
 from .modes import Modes, modes_by_spelling
 from .placements import is_nested
@@ -51,7 +51,7 @@ def _coarse(size: int) -> int:
     return round_up(size, 1 << max(size.bit_length() - 3, 0))
 
 
-def _padded_size(shape: Shape, micro: Shape) -> int:
+def padded_size(shape: Shape, micro: Shape) -> int:
     return math.prod(map(round_up, shape, micro))
 
 
@@ -103,12 +103,12 @@ class U85Kernel(KernelModel):
     def _modes_worth_trying(self, shape: Shape) -> list[Modes]:
         found: list[Modes] = []
         for format in self._formats:
-            micros = sorted(self._allowed_micro_blocks(format), key=lambda micro: _padded_size(shape, micro))
-            least = _padded_size(shape, micros[0])
+            micros = sorted(self._allowed_micro_blocks(format), key=lambda micro: padded_size(shape, micro))
+            least = padded_size(shape, micros[0])
             if self._head.operation is not Operation.CONV:
                 return [Modes(micros[0], format)]
             # Of two with one depth, the one that wastes less is better.
-            by_depth = {micro[2]: micro for micro in reversed(micros) if _padded_size(shape, micro) <= _SLACK * least}
+            by_depth = {micro[2]: micro for micro in reversed(micros) if padded_size(shape, micro) <= _SLACK * least}
             found += [Modes(micro, format) for micro in reversed(by_depth.values())]
         return found
 
@@ -250,12 +250,7 @@ class U85Kernel(KernelModel):
         return Encoded((self._records[key],), self._encoder.streams(computation.weights, channels, order))
 
     def table(self) -> Encoded | None:
-        for each in self._computation.chain:
-            if each.stage.table is not None:
-                return Encoded(tables=(each.stage.table.data,))
-            if each.stage.curve is not None:
-                return Encoded(tables=(curve_table(each.stage.curve),))
-        return None
+        return table_of(self._computation)
 
     def commands(self, box: Box, configuration: Configuration, addresses: Addresses) -> list[Kernel]:
         modes = self._modes_of(configuration)

@@ -166,3 +166,11 @@ def kernel_of(computation: Computation) -> Kernel:
     if function.has_weights and source.element.bits == 16:
         return kernel._replace(accumulators=Accumulators(bits=48))
     return kernel
+
+
+def as_sum(kernel: Kernel) -> Kernel:
+    """An unpadded average as a sum with a dividing scale, which alone can go on from kept accumulators."""
+    if kernel.operation is not Operation.AVERAGE_POOL:
+        return kernel
+    scale = Scaling(*dividing_scale(kernel.window.taps), Rounding.NATURAL)
+    return kernel._replace(operation=Operation.SUM_POOL, scale=scale)

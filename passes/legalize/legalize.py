@@ -20,4 +20,5 @@ class LegalizePass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         decompose(op)
-        apply_patterns(op, (*windows.PATTERNS, *chip_of(op).legalising_patterns(), *shapes.PATTERNS))
+        chip = chip_of(op)
+        apply_patterns(op, (*windows.patterns(chip.window_limits), *chip.legalising_patterns(), *shapes.PATTERNS))

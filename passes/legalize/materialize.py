@@ -19,6 +19,7 @@ from ...dialects.functions import functions_of, has_container
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
+from ...dialects.npu.target import target_of
 from ...dialects.quant import StorageCastOp
 from ...dialects.tensors import bytes_of, element_of, element_type_of, optional_element_of, shape_of, tensor_type
 from ...hardware.operations import Element
@@ -146,7 +147,9 @@ class _Materializer:
         """Make a value that the CPU reads fill a buffer that kernels write."""
         location = locate(value)
         is_whole = location and location.strided.is_contiguous and bytes_of(location.root) == bytes_of(value)
-        if location and is_whole and isinstance(location.root.owner, npu.TiledOp | npu.AssembleOp):
+        maker = location.root.owner if location and is_whole else None
+        is_slow = isinstance(maker, npu.AssembleOp) and self._rules.is_faster_copied(maker)
+        if isinstance(maker, npu.TiledOp | npu.AssembleOp) and not is_slow:
             return
         # The last casts stay, since they carry the tensor's type and name.
         last_cast = None
@@ -156,7 +159,9 @@ class _Materializer:
         user = last_cast or self._user
         inner = _Materializer(user, self._shared)
         if is_npu_work(value.owner):
-            copy = inner.dense(value)
+            copy = value if is_slow else inner.dense(value)
+            if is_slow or (isinstance(copy.owner, npu.AssembleOp) and self._rules.is_faster_copied(copy.owner)):
+                copy = inner.copy(copy)
         else:
             bytes_ = inner._build.bitcast(value, (bytes_of(value),), Element.I8)
             copy = inner._build.bitcast(inner.dense(bytes_), shape_of(value), element_type_of(value))
@@ -213,7 +218,7 @@ def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses
 
 
 def materialize(module: ModuleOp, function: FuncOp) -> None:
-    shared = _Shared(chip_of(module).stride_rules(), GrowthLimit(module), set())
+    shared = _Shared(chip_of(module).stride_rules(target_of(module).system), GrowthLimit(module), set())
     is_lowered = all(op.dialect_name() in ("npu", "func") for op in function.walk())
     is_raw = is_lowered and not has_container(module)
     ops = list(function.body.ops)

@@ -15,11 +15,11 @@ from ...hardware.arithmetic import Array
 from ...hardware.geometry import (
     BRICK,
     MAX_AXIS,
-    MAX_CONVOLUTION_ROWS,
     MAX_DILATION,
     MAX_STRIDE,
     MAX_TAPS,
     MAX_WINDOW_ROWS,
+    OUTPUT_GROUP,
     POINT,
     SUB_KERNEL,
     Upscale,
@@ -29,16 +29,19 @@ from ...hardware.geometry import (
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import PLAIN
 from ...hardware.packed import Packed
+from ...hardware.phases import phase_count, phases_of
+from ..chip import WindowLimits
 from ..growth import expect_constant_bytes, expect_kernels
 from ..rewriting import Pattern
 
 _WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _MAX_PADDING = 127
+_MOST_PHASES = 36
 _MAX_SEPARATE_IMAGES = 16_384
 """Stacking costs two copies and some wasted rows, so it is kept for batches that would crowd the command stream."""
 
 
-def _with_axis(window: Window, axis: int, **fields: int) -> Window:
+def with_axis(window: Window, axis: int, **fields: int) -> Window:
     changes: dict[str, Any] = {
         key: (getattr(window, key)[0], value) if axis else (value, getattr(window, key)[1])
         for key, value in fields.items()
@@ -76,7 +79,7 @@ def _part(
     before = ceil_div(max(-first, 0), step)
     start = first + before * step
     taken = min(needed - before, ceil_div(extent - start, step))
-    window = _with_axis(window, axis, pad_before=before, pad_after=needed - before - taken)
+    window = with_axis(window, axis, pad_before=before, pad_after=needed - before - taken)
     return build.slice(source, 1 + axis, start, taken, step), window
 
 
@@ -86,10 +89,30 @@ def has_native_padding(window: Window) -> bool:
     return all(pad <= _MAX_PADDING and pad < window.reach(axis) for axis, pad in enumerate(pads))
 
 
-def _is_native(op: npu.AnyCompute, axis: int) -> bool:
+def _is_worth_phases(op: npu.AnyCompute, axis: int) -> bool:
+    """Otherwise the taps are better gathered: a convolution's along a row are often adjacent, or too shallow."""
     window = op.window
-    longest = MAX_AXIS if axis else MAX_WINDOW_ROWS if isinstance(op, npu.PoolOp) else MAX_CONVOLUTION_ROWS
-    return window.stride[axis] <= MAX_STRIDE and window.dilation[axis] <= MAX_DILATION and window.reach(axis) <= longest
+    is_apart = window.reach(1) <= window.stride[1] and not window.is_padded
+    if axis and isinstance(op, npu.Conv2DOp) and (is_apart or shape_of(op.input)[3] < OUTPUT_GROUP):
+        return False
+    count = phase_count(window) if axis else len(phases_of(window, 0))
+    return count <= _MOST_PHASES and shape_of(op.input)[1 + axis] > 1 and window.upscale is Upscale.NONE
+
+
+class _LimitedPattern(Pattern[npu.AnyCompute]):
+    ROOTS = _WINDOW_OPS
+
+    def __init__(self, limits: WindowLimits) -> None:
+        self._limits = limits
+
+    def _is_native(self, op: npu.AnyCompute, axis: int) -> bool:
+        window = op.window
+        rows = MAX_WINDOW_ROWS if isinstance(op, npu.PoolOp) else self._limits.convolution_rows
+        takes_stride = window.stride[axis] <= MAX_STRIDE or (self._limits.keeps_sums and _is_worth_phases(op, axis))
+        return takes_stride and window.dilation[axis] <= MAX_DILATION and window.reach(axis) <= (rows, MAX_AXIS)[axis]
+
+    def _is_one_kernel(self, op: npu.AnyCompute) -> bool:
+        return self._is_native(op, 0) and self._is_native(op, 1)
 
 
 def _padding_value(op: npu.AnyCompute) -> int:
@@ -126,33 +149,26 @@ class TightenWindow(Pattern[npu.AnyCompute]):
         for axis in (0, 1):
             outputs, extent = shape_of(op.result)[1 + axis], shape_of(source)[1 + axis]
             used = (outputs - 1) * window.stride[axis] + window.reach(axis) - window.pad_before[axis]
-            window = _with_axis(window, axis, pad_after=max(used - extent, 0))
+            window = with_axis(window, axis, pad_after=max(used - extent, 0))
             if window.size[axis] == 1:
-                window = _with_axis(window, axis, dilation=1)
+                window = with_axis(window, axis, dilation=1)
             if outputs == 1 and window.stride[axis] > 1 and used > 0:
                 source, window = (
                     build.slice(source, 1 + axis, 0, min(used, extent)),
-                    _with_axis(window, axis, stride=1),
+                    with_axis(window, axis, stride=1),
                 )
         return None if window == op.window else _like(op, build, source, window)
 
 
-class SeparateUpscale(Pattern[npu.AnyCompute]):
+class SeparateUpscale(_LimitedPattern):
     """Upscaling is proven only with a stride of 1 and a native window. Otherwise it is a step of its own."""
-
-    ROOTS = _WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         window = op.window
         _, height, width, _ = shape_of(op.input)
         if window.upscale is Upscale.NONE:
             return None
-        is_native = (
-            _is_native(op, 0)
-            and _is_native(op, 1)
-            and has_native_padding(window)
-            and 2 * max(height, width) <= MAX_AXIS
-        )
+        is_native = self._is_one_kernel(op) and has_native_padding(window) and 2 * max(height, width) <= MAX_AXIS
         is_plain_pool = not isinstance(op, npu.PoolOp) or max(window.size) <= SUB_KERNEL
         if window.stride == (1, 1) and is_native and is_plain_pool:
             return None
@@ -223,7 +239,7 @@ class ExpandDepthMultiplier(Pattern[npu.DepthwiseOp]):
         return build.concatenate(parts, 3)
 
 
-def _phase_count(op: npu.AnyCompute, axis: int) -> int:
+def dilation_phase_count(op: npu.AnyCompute, axis: int) -> int:
     """Into how many ops `SplitPhases` cuts one for its dilation along an axis."""
     stride = op.window.stride[axis]
     dilation = op.window.dilation[axis]
@@ -247,9 +263,9 @@ class SplitPhases(Pattern[npu.AnyCompute]):
             step = stride if skips else dilation // kept
             phases = step // math.gcd(step, stride)
             outputs, extent = shape[1 + axis], shape_of(op.input)[1 + axis]
-            narrowed = _with_axis(window, axis, stride=stride * phases // step, dilation=kept)
-            expect_kernels(_phase_count(op, 0) * _phase_count(op, 1))
-            firsts = [phase * stride - window.pad_before[axis] for phase in range(_phase_count(op, axis))]
+            narrowed = with_axis(window, axis, stride=stride * phases // step, dilation=kept)
+            expect_kernels(dilation_phase_count(op, 0) * dilation_phase_count(op, 1))
+            firsts = [phase * stride - window.pad_before[axis] for phase in range(dilation_phase_count(op, axis))]
             counts = [ceil_div(outputs - phase, phases) for phase in range(len(firsts))]
             lasts = [
                 first + (count - 1) * stride * phases + window.reach(axis) - 1
@@ -271,32 +287,28 @@ class SplitPhases(Pattern[npu.AnyCompute]):
         return None
 
 
-class PadExplicitly(Pattern[npu.AnyCompute]):
+class PadExplicitly(_LimitedPattern):
     """Padding beyond the hardware's, or on a window that must be gathered, is written out."""
-
-    ROOTS = _WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         window = op.window
-        is_gathered = not (_is_native(op, 0) and _is_native(op, 1))
+        is_gathered = not self._is_one_kernel(op)
         if not window.is_padded or (has_native_padding(window) and not is_gathered):
             return None
         return padded_explicitly(op, build)
 
 
-class GatherTaps(Pattern[npu.AnyCompute]):
+class GatherTaps(_LimitedPattern):
     """With too large a stride or too tall a window, a view lines each output's taps up along one axis."""
 
-    ROOTS = _WINDOW_OPS
-
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        if _is_native(op, 0) and _is_native(op, 1):
+        if self._is_one_kernel(op):
             return None
         window, weights, shape = op.window, _weights(op), shape_of(op.result)
         (batch, _, width, depth), (batch_step, *steps, _) = Strided.dense(shape_of(op.input))[:2]
         moves = [step * stride for step, stride in zip(steps, window.stride, strict=True)]
         taps = [step * dilation for step, dilation in zip(steps, window.dilation, strict=True)]
-        if isinstance(op, npu.Conv2DOp) and weights is not None and _is_native(op, 0):
+        if isinstance(op, npu.Conv2DOp) and weights is not None and self._is_native(op, 0):
             # The taps of a row are often adjacent, and then this needs no copy.
             height = shape_of(op.input)[1]
             rows = Strided(
@@ -307,7 +319,7 @@ class GatherTaps(Pattern[npu.AnyCompute]):
                 op,
                 build,
                 source,
-                _with_axis(window, 1, stride=1, dilation=1),
+                with_axis(window, 1, stride=1, dilation=1),
                 weights.reshape(*weights.shape[:2], 1, -1),
             )
         patches = build.view(op.input, Strided((*shape[:3], *window.size, depth), (batch_step, *moves, *taps, 1)))
@@ -330,7 +342,7 @@ def _stacked(op: npu.AnyCompute, build: NpuBuilder) -> SSAValue:
     bottom = slot_rows * stride - top - height
     padded = build.pad(op.input, (0, top, 0, 0), (0, bottom, 0, 0), _padding_value(op))
     tall = build.reshape(padded, (1, -1, width, depth))
-    result = _like(op, build, tall, _with_axis(window, 0, pad_before=0, pad_after=0))
+    result = _like(op, build, tall, with_axis(window, 0, pad_before=0, pad_after=0))
     row_step, *steps = Strided.dense(shape_of(result)).strides[1:]
     return build.view(result, Strided(shape_of(op.result), (slot_rows * row_step, row_step, *steps)))
 
@@ -363,7 +375,7 @@ class SplitBatch(Pattern[npu.AnyCompute]):
             return build.reshape(_like(op, build, build.reshape(op.input, (1, -1, width, depth)), window), shape)
         if unpadded[1] and width == window.size[1] == 1:
             columns = build.transpose(op.input, (2, 1, 0, 3))
-            return build.transpose(_like(op, build, columns, _with_axis(window, 1, stride=1)), (2, 1, 0, 3))
+            return build.transpose(_like(op, build, columns, with_axis(window, 1, stride=1)), (2, 1, 0, 3))
         if all(unpadded) and window.size == (height, width) and window.taps <= MAX_TAPS:
             weights = _weights(op)
             weights = None if weights is None else weights.reshape(len(weights), 1, window.taps, -1)
@@ -412,15 +424,16 @@ class SplitLongAxis(Pattern[npu.AnyCompute]):
         return None
 
 
-PATTERNS = (
-    TightenWindow(),
-    SeparateUpscale(),
-    DivideLargeAverage(),
-    SumByDepthwise(),
-    ExpandDepthMultiplier(),
-    SplitPhases(),
-    PadExplicitly(),
-    GatherTaps(),
-    SplitBatch(),
-    SplitLongAxis(),
-)
+def patterns(limits: WindowLimits) -> tuple[Pattern[Any], ...]:
+    return (
+        TightenWindow(),
+        SeparateUpscale(limits),
+        DivideLargeAverage(),
+        SumByDepthwise(),
+        ExpandDepthMultiplier(),
+        SplitPhases(),
+        PadExplicitly(limits),
+        GatherTaps(limits),
+        SplitBatch(),
+        SplitLongAxis(),
+    )

@@ -23,6 +23,9 @@ _LOOK_BACK = 96
 """How many launches before its kernel a transfer may be issued."""
 
 
+_Constants = tuple[Encoded | Load, ...]
+
+
 class _Kept(NamedTuple):
     """Streams that stay in SRAM for later steps."""
 
@@ -35,12 +38,13 @@ class _Streams(NamedTuple):
     together: Encoded
     """What is staged, if anything is."""
     apart: tuple[Encoded, ...]
-    """Kernels that share their weights each have records of their own, which stay in flash."""
+    """Kernels that share their weights each have records of their own."""
 
 
 class _Prefetcher:
     def __init__(self, graph: Graph, tiling: Tiling, architecture: Architecture, ceiling: int, look_back: int) -> None:
         self._steps = tiling.steps
+        self._fetches_records = architecture.fetches_records
         self._space = working_space(architecture.system)
         self._time = TimeModel(architecture, tiling.buffers)
         self._occupancy = Occupancy(graph, tiling, self._space, ceiling)
@@ -114,7 +118,18 @@ class _Prefetcher:
         self._tables.use(load, position)
         return (load,)
 
-    def _launch(self, node: Node, box: Box, choice: Choice, streams: tuple[Encoded | Load, ...], used: int) -> None:
+    def _with_fetched_records(self, streams: _Constants, used: int) -> tuple[_Constants, int]:
+        """For a kernel whose weights are in SRAM, and whose own records may not be."""
+        weights, *rest = streams
+        for records in rest:
+            if isinstance(records, Encoded) and (slot := self._clock.find(used, records.size)):
+                load, bits = self._fetch(records, slot)
+                return (weights, load), used | bits
+        return streams, used
+
+    def _launch(self, node: Node, box: Box, choice: Choice, streams: _Constants, used: int) -> None:
+        if self._fetches_records and isinstance(streams[0] if streams else None, Load):
+            streams, used = self._with_fetched_records(streams, used)
         constants = streams + self._table_for(node)
         self._clock.run(used, self._time.work(choice, is_further_slice=box.channels[0] > 0))
         self._launches.append(Launch(node, box, choice.configuration, constants))

@@ -9,6 +9,7 @@ from xdsl.ir import Operation
 from ...dialects.constraints import Constraint
 from ...dialects.npu import ops as npu
 from ...dialects.npu.target import target_of
+from ...hardware.systems import System
 from ..chip import Tuning
 from ..ethosu.chip import EthosU
 
@@ -38,7 +39,7 @@ class U55(EthosU):
 
         return KERNEL_RULES
 
-    def stride_rules(self) -> "StrideRules":
+    def stride_rules(self, system: System) -> "StrideRules":
         from .strides import U55Strides
 
         return U55Strides()

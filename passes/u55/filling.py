@@ -12,11 +12,12 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.npu.target import target_of
 from ...dialects.tensors import element_of, shape_of, size_of
-from ...hardware.geometry import OUTPUT_GROUP, Upscale, Window, ceil_div, round_up
+from ...hardware.geometry import Upscale, Window, ceil_div
 from ...hardware.traffic import sub_kernel_taps
 from ...hardware.u55.cost import convolution_steps
 from ..chip import Tuning
 from ..optimize import views
+from ..optimize.narrow_channels import FoldNarrowChannels
 from ..rewriting import Pattern
 from . import sums, transposes
 from .orientation import orientation_for
@@ -81,32 +82,6 @@ class FoldStrideIntoDepth(Pattern[npu.Conv2DOp]):
         source = build.reshape(op.input, (batch, height, width // stride, stride * depth))
         factors = factors.reshape(-1, window.size[0], columns, stride * depth)
         return build.conv2d(source, factors, folded, output, element_of(op.result), zero_point)
-
-
-class FoldNarrowChannels(Pattern[npu.AnyCompute]):
-    """The output stage takes 8 channels at a time, so a pointwise op on few channels takes each row as channels."""
-
-    ROOTS = (npu.ElementwiseOp, npu.RequantizeOp)
-
-    def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        shape = shape_of(op.result)
-        if (
-            len(shape) < 2
-            or shape[-2] == 1
-            or round_up(shape[-1], OUTPUT_GROUP) < 1.3 * shape[-1]
-            or op.output.channels is not None
-        ):
-            return None
-        for operand in op.operands:
-            is_strided = isinstance(operand.owner, npu.ViewOp) and not operand.owner.parameters.is_contiguous
-            if is_strided or (shape_of(operand) != shape and size_of(operand) > 1):
-                return None
-        if any(isinstance(use.operation, npu.AssembleOp | npu.PadOp) for use in op.result.uses):
-            return None
-        row = shape[-2] * shape[-1]
-        folded = (*shape[:-2], *((2, row // 2) if row % (2 * OUTPUT_GROUP) == 0 else (1, row)))
-        operands = [operand if size_of(operand) == 1 else build.reshape(operand, folded) for operand in op.operands]
-        return build.reshape(build.compute(type(op), op.parameters, operands, element_of(op.result)), shape)
 
 
 def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Pattern[Any]]]:

@@ -8,7 +8,9 @@ from xdsl.ir import Operation
 
 from ...dialects.constraints import Constraint
 from ...dialects.npu import ops as npu
-from ..chip import Tuning
+from ...hardware.geometry import MAX_WINDOW_ROWS
+from ...hardware.systems import System
+from ..chip import Tuning, WindowLimits
 from ..ethosu.chip import EthosU
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class U85(EthosU):
+    window_limits = WindowLimits(convolution_rows=MAX_WINDOW_ROWS, keeps_sums=True)
+
     def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
         return ()
 
@@ -37,10 +41,12 @@ class U85(EthosU):
 
         return KERNEL_RULES if isinstance(op, npu.ComputeOp) else (kernel_form, transfer_form)
 
-    def stride_rules(self) -> "StrideRules":
+    def stride_rules(self, system: System) -> "StrideRules":
         from .strides import U85Strides
 
-        return U85Strides()
+        return U85Strides(system)
 
     def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:
-        return ()
+        from .filling import tuning_rounds
+
+        return tuning_rounds(module, options)

@@ -2,9 +2,11 @@
 
 import math
 
+from xdsl.dialects.builtin import i32
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects.constraints import constraint
+from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.compound import ArgMaxOp, MatMulOp, Product
 from ...dialects.npu.control import ControlOp
@@ -19,7 +21,7 @@ from ...hardware.output import PLAIN, Output
 from ...hardware.u85 import resizing
 from ..composites.reductions import reflected
 from ..growth import expect_kernels
-from ..rewriting import Pattern
+from ..rewriting import Pattern, only_producer
 from .indexing import has_transfer_for
 
 MAX_SEARCH = 32768
@@ -58,13 +60,13 @@ def _has_product(op: MatMulOp) -> bool:
     return factor.bits == 16 and op.zero_points == (0, 0) and _fits_kernel(op.output, factor, element_of(op.res))
 
 
-def _has_resize(op: ResizeOp) -> bool:
+def _has_resize(op: ResizeOp, output: Output, result: Element) -> bool:
     batch, height, width, depth = shape_of(op.source)
     _, rows, columns, _ = shape_of(op.res)
-    if op.has_wide_result or batch > _MOST_IMAGES:
-        return False
-    elements = (element_of(op.source), element_of(op.res))
-    return resizing.is_one_kernel(op.resizing, op.output, (height, width, depth), (rows, columns, depth), elements)
+    shapes = ((height, width, depth), (rows, columns, depth))
+    return batch <= _MOST_IMAGES and resizing.is_one_kernel(
+        op.resizing, output, *shapes, (element_of(op.source), result)
+    )
 
 
 def _search_shape(op: ArgMaxOp) -> tuple[int, int, int]:
@@ -87,12 +89,33 @@ def has_kernel_for(op: Operation) -> bool:
     if isinstance(op, MatMulOp):
         return _has_product(op)
     if isinstance(op, ResizeOp):
-        return _has_resize(op)
+        return not op.has_wide_result and _has_resize(op, op.output, element_of(op.res))
     if isinstance(op, ArgMaxOp):
         return max(_search_image(op)) <= MAX_AXIS and 1 < _search_shape(op)[1] <= MAX_SEARCH
     if isinstance(op, GatherOp | ScatterOp):
         return has_transfer_for(op)
     return isinstance(op, DotOp | RowArgMaxOp | MovesRows | ControlOp)
+
+
+class ScaleInKernel(Pattern[npu.RequantizeOp]):
+    """The 32-bit sums of a product or a resize that are only rescaled never leave the kernel."""
+
+    ROOTS = (npu.RequantizeOp,)
+
+    def rewrite(self, op: npu.RequantizeOp, build: NpuBuilder) -> SSAValue | None:
+        sums = only_producer(op.source, MatMulOp) or only_producer(op.source, ResizeOp)
+        if sums is None or sums.output != PLAIN or element_type_of(op.source) != i32:
+            return None
+        result = element_of(op.res)
+        if isinstance(sums, MatMulOp):
+            is_one_kernel = _fits_kernel(op.output, element_of(sums.first), result)
+        else:
+            is_one_kernel = _has_resize(sums, op.output, result)
+        if not is_one_kernel:
+            return None
+        return build.before(sums).insert(
+            type(sums), sums.parameters._replace(output=op.output), sums.operands, op.res.type
+        )
 
 
 class MultiplyByRows(Pattern[MatMulOp]):
@@ -131,7 +154,7 @@ class ResizeEachImage(Pattern[ResizeOp]):
 
     def rewrite(self, op: ResizeOp, build: NpuBuilder) -> SSAValue | None:
         batch, *shape = shape_of(op.res)
-        if batch == 1 or not _has_resize(op):
+        if batch == 1 or not has_kernel_for(op):
             return None
         type = tensor_type((1, *shape), element_of(op.res))
         images = (build.slice(op.source, 0, index, 1) for index in range(batch))

@@ -3,10 +3,10 @@
 from ...dialects.constraints import constraint, outside
 from ...dialects.npu import ops as npu
 from ...dialects.tensors import element_of
-from ...hardware.geometry import SUB_KERNEL, Upscale
+from ...hardware.geometry import MAX_DILATION, MAX_STRIDE, SUB_KERNEL, Upscale
 from ...hardware.operations import UNIT, UNSCALED, Element, Function, Rounding, Scale
 from ...hardware.output import table_index_type
-from ..legalize.rules import depth_multiplier, kernel_shape, kernel_window, pool_padding
+from ..legalize.rules import depth_multiplier, kernel_shape, pool_padding
 from .magnitudes import CONVOLUTIONS, Magnitudes, RoughMagnitudes, function_of, has_long_sums, pool_kind_of, span
 
 MULTIPLIER_BITS = 31
@@ -28,6 +28,14 @@ def dividing_scale(taps: int) -> Scale:
     """What makes a sum an average, under natural rounding. It is a trifle too large, so ties go away from zero."""
     extra = (taps - 1).bit_length()
     return Scale(((1 << _RECIPROCAL_BITS + extra) + (1 << extra)) // taps, _RECIPROCAL_BITS + extra)
+
+
+@constraint("A window has a dilation of at most 2. With a stride above 3, an average has no padding.")
+def phased_window(op: npu.AnyCompute) -> str | None:
+    window = op.window
+    if max(window.stride) > MAX_STRIDE and window.is_padded and pool_kind_of(op) is npu.PoolKind.AVERAGE:
+        return f"the stride is {window.stride}"
+    return outside("a dilation", window.dilation, 1, MAX_DILATION)
 
 
 @constraint("Only a convolution of stride 1 upscales, and only with zeros.")
@@ -129,7 +137,7 @@ def pool_sum_range(op: npu.AnyCompute) -> str | None:
 
 KERNEL_RULES = (
     kernel_shape,
-    kernel_window,
+    phased_window,
     depth_multiplier,
     pool_padding,
     zeros_upscale,

@@ -12,14 +12,18 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
 from ...dialects.npu.resize import ResizeOp
 from ...dialects.npu.strided import Strided
-from ...hardware.geometry import BRICK, Shape, ceil_div
+from ...dialects.tensors import bytes_of, size_of
+from ...hardware.geometry import BRICK, MAX_STRIDE, Shape, ceil_div
 from ...hardware.operations import Function
+from ...hardware.systems import ARENA_REGION, System
 from ...hardware.u85.commands import Unit
 from ...hardware.u85.placements import PLAIN, Strides, is_nested, placement_of
+from ...hardware.u85.rates import buses_of, rates_of
 from ..legalize.strides import UNIT_AXIS, CopyAxis, StrideRules
 
 _KERNEL_CYCLES = 150
 """About what a kernel costs besides its pixels."""
+_CACHE_SHARE = 0.5
 _MOST_CANDIDATES = 6
 """A kernel's axes are chosen among so many of the longest, and those that are adjacent on either side."""
 _Choice = tuple[int | None, int | None, int | None]
@@ -40,6 +44,13 @@ def _unit_of(op: Operation) -> Unit:
     if isinstance(op, ResizeOp):
         return Unit.RESIZE
     return Unit.ELEMENTWISE if isinstance(op, npu.ElementwiseOp) else Unit.POOL
+
+
+def _can_turn(op: Operation) -> bool:
+    """No known-good stream turns the result of a product, a search, a transfer or kept accumulators."""
+    if isinstance(op, npu.Conv2DOp | npu.DepthwiseOp | npu.PoolOp):
+        return max(op.window.stride) <= MAX_STRIDE
+    return not isinstance(op, DotOp | RowArgMaxOp | MovesRows)
 
 
 def _copy_cycles(rows: CopyAxis, columns: CopyAxis, channels: CopyAxis) -> int | None:
@@ -68,7 +79,30 @@ def _cheapest_axes(axes: tuple[CopyAxis, ...]) -> _Choice:
     return min(costs, key=costs.__getitem__)
 
 
+def _run_length(placement: Strided) -> int:
+    """How many adjacent elements a part has."""
+    length = 1
+    for stride, extent in sorted((abs(stride), extent) for extent, stride in placement.axes if extent > 1):
+        length *= extent if stride == length else 1
+    return length
+
+
 class U85Strides(StrideRules):
+    def __init__(self, system: System) -> None:
+        self._system = system
+
+    def is_faster_copied(self, whole: npu.AssembleOp) -> bool:
+        """Each run of adjacent bytes is a burst of its own, and only a few can be on their way to external memory."""
+        system = self._system
+        size = bytes_of(whole.res)
+        if not system.has_dedicated_cache or size > _CACHE_SHARE * (system.arena_cache_size or math.inf):
+            return False
+        bus = buses_of(system)[system.port_of(ARENA_REGION)]
+        runs = sum(placement.size // _run_length(placement) for placement in whole.parameters.placements)
+        converting = size_of(whole.res) / rates_of(system).results[0]
+        copying = max(converting, size / bus.burst_bytes * bus.write_spacing) + bus.write_latency + _KERNEL_CYCLES
+        return runs * bus.write_spacing > converting + copying
+
     def reads(self, reader: Operation, strided: Strided) -> bool:
         """A stride of 0 is a broadcast, which only an elementwise kernel has."""
         shape, strides = _last_three(strided)
@@ -76,8 +110,7 @@ class U85Strides(StrideRules):
 
     def writes(self, writer: Operation, strided: Strided) -> bool:
         placement = placement_of(_unit_of(writer), *_last_three(strided))
-        # No known-good stream turns the result of a product, a search or a transfer.
-        return placement == PLAIN if isinstance(writer, DotOp | RowArgMaxOp | MovesRows) else placement is not None
+        return placement is not None if _can_turn(writer) else placement == PLAIN
 
     def kernel_axes(self, axes: Sequence[CopyAxis]) -> _Choice:
         return _cheapest_axes(tuple(axes))

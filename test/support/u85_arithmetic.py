@@ -13,12 +13,13 @@ from xdsl_npu.interpreters.runner import Runner
 from xdsl_npu.passes.legalize import shapes, windows
 from xdsl_npu.passes.rewriting import apply_patterns
 from xdsl_npu.passes.u85.arithmetic import PATTERNS
+from xdsl_npu.passes.u85.chip import U85
 from xdsl_npu.passes.u85.legality import KERNEL_RULES
 
 
 def legalise(module):
     """Returns the rules that ops still break."""
-    apply_patterns(module, (*windows.PATTERNS, *PATTERNS, *shapes.PATTERNS))
+    apply_patterns(module, (*windows.patterns(U85.window_limits), *PATTERNS, *shapes.PATTERNS))
     module.verify()
     kernels = [op for op in module.walk() if isinstance(op, npu.ComputeOp)]
     return [violation for op in kernels for violation in violations(op, KERNEL_RULES)]
