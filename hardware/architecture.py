@@ -110,7 +110,11 @@ class Architecture(ABC):
         raise NotImplementedError
 
     def label(self, number: int) -> Command:
-        """A place that a branch goes to. Only a chip that takes `npu.if` and `npu.while` is asked for these three."""
+        """A place that a branch goes to. Only a chip that takes `npu.if` and `npu.while` is asked for these four."""
+        raise NotImplementedError
+
+    def copy(self, source: Span, target: Span) -> Sequence[Command]:
+        """Of any number of bytes, between aligned places."""
         raise NotImplementedError
 
     def branch(self, label: int) -> Command:

@@ -34,9 +34,14 @@ def phases_of(window: Window, axis: int) -> list[Phase]:
     step = stride // kept
     period = step // math.gcd(step, dilation)
     size = window.size[axis]
+    if period >= size:
+        # Each phase has one tap, and need not read the inputs between its outputs.
+        return [
+            Phase(range(tap, tap + 1), stride, 1, 1, tap * dilation - window.pad_before[axis]) for tap in range(size)
+        ]
     return [
         Phase(range(tap, size, period), step, kept, dilation * period // step, tap * dilation - window.pad_before[axis])
-        for tap in range(min(period, size))
+        for tap in range(period)
     ]
 
 

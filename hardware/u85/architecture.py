@@ -11,7 +11,7 @@ from ..geometry import MAX_STRIDE
 from ..operations import Element, Function
 from ..systems import System
 from . import commands as u85
-from .accelerators import ACCELERATORS, TABLE_BYTES, TABLE_SLOT_BYTES
+from .accelerators import ACCELERATORS, BEAT_BYTES, TABLE_BYTES, TABLE_SLOT_BYTES
 from .blocks import BlockSearch
 from .chains import Chain
 from .cost import buses_of
@@ -24,7 +24,7 @@ from .row_transfers import U85RowTransfer
 from .stream_writer import StreamWriter
 from .timeline import time_commands
 
-_SINGLE = (1, 1, 1)
+_SHORT_COPY_BYTES = 256
 
 
 def _has_phases(computation: Computation) -> bool:
@@ -72,16 +72,30 @@ class U85Architecture(Architecture):
     def branch(self, label: int) -> Command:
         return u85.Branch(label)
 
+    def _copy_kernel(self, source: Span, target: Span) -> Sequence[Command]:
+        shape = (1, 1, source.length)
+        strides = (source.length, source.length, 1)
+        run = Operand(shape, Element.I8, strides)
+        model = self.kernel_for(Computation(Function.AVERAGE_POOL, (run,), run))
+        box = Box.whole(shape)
+        choice = model.fastest(Job(box, (Place(source.region, False),), Place(target.region, False), staged=False))
+        assert choice is not None
+        ifm, ofm = (FeatureMap(span.region, span.base, shape, Element.I8, strides) for span in (source, target))
+        return model.commands(box, choice.configuration, Addresses((ifm,), ofm))
+
+    def copy(self, source: Span, target: Span) -> Sequence[Command]:
+        """A plain transfer is known only in whole beats, so a kernel takes the rest."""
+        if source.length <= _SHORT_COPY_BYTES:
+            return self._copy_kernel(source, target)
+        rest = source.length % BEAT_BYTES
+        most = source.length - rest
+        transfer = self.transfer(source._replace(length=most), target.region, target.base)
+        ends = (Span(span.region, span.base + most, rest) for span in (source, target))
+        return transfer, *(self._copy_kernel(*ends) if rest else ())
+
     def branch_if(self, flag: Span, spare: Span, label: int) -> Sequence[Command]:
         """The condition is the result of the last kernel, so a kernel copies the byte."""
-        byte = Operand(_SINGLE, Element.I8, _SINGLE)
-        model = self.kernel_for(Computation(Function.AVERAGE_POOL, (byte,), byte))
-        box = Box.whole(_SINGLE)
-        choice = model.fastest(Job(box, (Place(flag.region, False),), Place(spare.region, False), staged=False))
-        assert choice is not None
-        source, target = (FeatureMap(span.region, span.base, _SINGLE, Element.I8, _SINGLE) for span in (flag, spare))
-        copy = model.commands(box, choice.configuration, Addresses((source,), target))
-        return *copy, u85.Branch(label, conditional=True)
+        return *self._copy_kernel(flag, spare), u85.Branch(label, conditional=True)
 
     def synchronised(self, commands: Sequence[Command]) -> Iterator[tuple[Sequence[Command], Command]]:
         return synchronised(cast("Sequence[u85.Command]", commands), self._accelerator)

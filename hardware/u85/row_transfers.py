@@ -1,11 +1,14 @@
 """A gather or a scatter of rows, as indexed transfers."""
 
+import math
+
 from ..architecture import KernelModel
 from ..boxes import Box
 from ..computations import Addresses, Choice, Computation, Configuration, Encoded, Job, Operand, Place, RowMove
 from ..feature_maps import FeatureMap
 from ..geometry import Interval
 from ..systems import System
+from .accelerators import BEAT_BYTES
 from .commands import Dma, DmaSide, Indices
 from .cost import transfer_cost
 from .placements import is_nested
@@ -26,16 +29,14 @@ def _indices(indices: FeatureMap, row_count: int) -> Indices:
 
 
 def _copy(source: FeatureMap, destination: FeatureMap) -> Dma:
-    """With rows as long as both sides allow."""
+    """One run if it can be. Only a transfer of several rows is known to need no alignment."""
     planes, rows, depth = source.shape
     length = depth * source.element.size
-    if source.strides[1] != length or destination.strides[1] != length:
-        return Dma(_side(source), _side(destination), length, (planes, rows))
-    length *= rows
-    sides = [DmaSide(each.region, each.base, (0, each.strides[0])) for each in (source, destination)]
-    if planes == 1 or all(side.strides[1] == length for side in sides):
-        return Dma(sides[0]._replace(strides=(0, 0)), sides[1]._replace(strides=(0, 0)), planes * length)
-    return Dma(sides[0], sides[1], length, (1, planes))
+    size = planes * rows * length
+    are_dense = all(each.strides[:2] == (rows * length, length) for each in (source, destination))
+    if are_dense and math.gcd(source.base, destination.base, size, BEAT_BYTES) == BEAT_BYTES:
+        return Dma(DmaSide(source.region, source.base), DmaSide(destination.region, destination.base), size)
+    return Dma(_side(source), _side(destination), length, (planes, rows))
 
 
 def _in_place(operand: Operand, place: Place, base: int) -> FeatureMap:
@@ -62,7 +63,7 @@ class U85RowTransfer(KernelModel):
     def fastest(self, job: Job, like: Configuration | None = None) -> Choice:
         inputs = (_in_place(each, place, 0) for each, place in zip(self._computation.inputs, job.inputs, strict=True))
         # The output is taken to be elsewhere than the source.
-        addresses = Addresses(tuple(inputs), _in_place(self._computation.output, job.output, -1))
+        addresses = Addresses(tuple(inputs), _in_place(self._computation.output, job.output, -BEAT_BYTES))
         costs = [transfer_cost(self._system, dma) for dma in self.commands(job.box, _NO_BLOCK, addresses)]
         cycles = sum(cost.latency + cost.duration for cost in costs)
         return Choice(_NO_BLOCK, cycles, sum(cost.bus_work[self._system.constants_port] for cost in costs))
@@ -97,4 +98,5 @@ class U85RowTransfer(KernelModel):
             return [Dma(_side(source, indexed=True), _side(output), length, output.shape[:2], indices)]
         (updates,) = rest
         scatter = Dma(_side(updates), _side(output, indexed=True), length, updates.shape[:2], indices)
-        return [scatter] if _side(source) == _side(output) else [_copy(source, output), scatter]
+        keeps_rows = source.shape[1] > 1 and _side(source) != _side(output)
+        return [_copy(source, output), scatter] if keeps_rows else [scatter]

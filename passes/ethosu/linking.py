@@ -1,6 +1,6 @@
 """One program for a function whose branches and loops the NPU takes itself.
 
-Each function has been scheduled alone, a callee in its call's room. Transfers pass the arguments and the results.
+Each function has been scheduled alone, a callee in its call's room. Copies pass the arguments and the results.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -59,7 +59,7 @@ class _Linker:
 
     def _copy(self, sources: Sequence[Span], targets: Sequence[Span], op: Operation) -> None:
         for source, target in zip(sources, targets, strict=True):
-            self._add([self._architecture.transfer(source, target.region, target.base)], op)
+            self._add(self._architecture.copy(source, target), op)
 
     def add_function(self, function: FuncOp) -> None:
         graph, emitted, _ = self._parts[function]

@@ -10,6 +10,7 @@ from ...dialects.npu.target import target_of
 from ...dialects.tensors import shape_of
 from ...hardware.geometry import BRICK, OUTPUT_GROUP
 from ..chip import Tuning
+from ..legalize.windows import ExpandDepthMultiplier
 from ..optimize.narrow_channels import FoldNarrowChannels
 from ..optimize.regrouping import ReshapeConvolution
 from ..optimize.views import SinkView
@@ -28,6 +29,6 @@ class FoldUnchained(FoldNarrowChannels):
 
 
 def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Pattern[Any]]]:
-    reshaping = (ReshapeConvolution(module),) if options.reshape_shallow else ()
+    reshaping = (ExpandDepthMultiplier(), ReshapeConvolution(module)) if options.reshape_shallow else ()
     spreading = SpreadTaps(target_of(module).system.accelerator.macs)
     return (ScaleInKernel(), spreading, *reshaping, SinkView()), (FoldUnchained(BRICK), ReverseInTurn())
