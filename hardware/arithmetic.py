@@ -72,6 +72,13 @@ def look_up(values: Array, table: Array, index_type: Element) -> Array:
     return pairs[..., 0] + ((pairs[..., 1] * (position & 127) + 64) >> 7)
 
 
+def interpolate(values: Array, table: Array) -> Array:
+    """i16 values in 512 pairs of base and slope, with all 7 bits of the fraction kept."""
+    position = values - Element.I16.min
+    pairs = table.astype(np.int64)[position >> 7]
+    return (pairs[..., 0] << 7) + pairs[..., 1] * (position & 127)
+
+
 @cache
 def sigmoid_points() -> Array:
     def exact(position: float) -> float:

@@ -6,9 +6,11 @@ import numpy as np
 
 from .arithmetic import Array, apply_scale, count_leading_zeros, wrap
 from .geometry import Upscale, Window
-from .operations import Element, Function, OperandScales, Rounding, Scale
+from .operations import RESCALES_BOTH, Element, Function, OperandScales, Rounding, Scale
 
 _BELOW_ANY_VALUE = -(1 << 40)
+_COMPARISONS = {Function.EQ: np.equal, Function.GE: np.greater_equal, Function.GT: np.greater}
+_BITWISE = {Function.AND: np.bitwise_and, Function.OR: np.bitwise_or, Function.XOR: np.bitwise_xor}
 
 
 def taps(values: Array, window: Window, size: tuple[int, int], fill: int) -> Iterator[tuple[int, int, Array]]:
@@ -62,6 +64,10 @@ def pool_max(values: Array, window: Window, size: tuple[int, int]) -> Array:
     return largest
 
 
+def pool_min(values: Array, window: Window, size: tuple[int, int]) -> Array:
+    return -pool_max(-values, window, size)
+
+
 def pool_sum(values: Array, window: Window, size: tuple[int, int]) -> Array:
     total = np.zeros((*values.shape[:-3], *size, values.shape[-1]), np.int64)
     for _, _, covered in taps(values, window, size, 0):
@@ -84,6 +90,9 @@ def operand_shift(element: Element) -> int:
 def align_operands(first: Array, second: Array, scales: OperandScales, element: Element) -> tuple[Array, Array]:
     if scales.mode == 0:
         return first * scales.first.multiplier, second * scales.second
+    if scales.mode == RESCALES_BOTH:
+        first_scale, second_scale = scales.both
+        return apply_scale(first, *first_scale, scales.rounding), apply_scale(second, *second_scale, scales.rounding)
     left = operand_shift(element)
     chosen, other = (first, second) if scales.mode == 1 else (second, first)
     chosen = apply_scale(chosen << left, scales.first.multiplier, scales.first.shift + left, scales.rounding)
@@ -115,6 +124,8 @@ def elementwise(
             return np.minimum(first, second)
         case Function.MAX:
             return np.maximum(first, second)
+        case Function.LEAKY_RELU if operand_scales:
+            return np.where(first >= 0, *align_operands(first, first, operand_scales, element))
         case Function.LEAKY_RELU:
             return np.where(first >= 0, first, scaled(first))
         case Function.ABS:
@@ -124,6 +135,16 @@ def elementwise(
         case Function.SHR:
             return apply_scale(first, 1, second & 63, rounding)
         case Function.SHL:
-            return wrap(first << (second & 63), Element.I32)
+            return wrap(first << (second & 63), Element.of(element.bits))
+        case Function.ASR:
+            return first >> (second & 63)
+        case Function.LSR:
+            return wrap((first & (1 << element.bits) - 1) >> (second & 63), element)
+        case Function.DIV:
+            return np.sign(first) * np.sign(second) * (np.abs(first) // np.maximum(np.abs(second), 1))
+        case Function.EQ | Function.GE | Function.GT:
+            return -_COMPARISONS[function](first, second).astype(np.int64)
+        case Function.AND | Function.OR | Function.XOR:
+            return _BITWISE[function](first, second)
         case _:
             raise AssertionError(f"{function} is not elementwise")

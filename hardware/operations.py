@@ -59,12 +59,31 @@ class Function(StrEnum):
     CLZ = "clz"
     SHR = "shr"
     SHL = "shl"
+    MIN_POOL = "min_pool"
+    ASR = "asr"
+    """A right shift that floors, where SHR rounds."""
+    LSR = "lsr"
+    """A right shift of the bit pattern."""
+    DIV = "div"
+    """Toward zero."""
+    EQ = "eq"
+    """A comparison gives -1 for true, and 0 for false."""
+    GE = "ge"
+    GT = "gt"
+    AND = "and"
+    OR = "or"
+    XOR = "xor"
+    WRAP = "wrap"
+    """The low bits, as a narrower type."""
 
     def __init__(self, spelling: str) -> None:
+        self.is_comparison = spelling in ("eq", "ge", "gt")
+        self.is_extra = self.is_comparison or spelling in ("min_pool", "asr", "lsr", "div", "and", "or", "xor", "wrap")
+        """Whether only some chips have it."""
         self.has_weights = spelling in ("conv", "depthwise")
-        self.is_pooling = spelling in ("max_pool", "average_pool", "reduce_sum")
+        self.is_pooling = spelling in ("max_pool", "min_pool", "average_pool", "reduce_sum")
         self.is_elementwise = not (self.has_weights or self.is_pooling)
-        self.is_binary = self.is_elementwise and spelling not in ("leaky_relu", "abs", "clz")
+        self.is_binary = self.is_elementwise and spelling not in ("leaky_relu", "abs", "clz", "wrap")
         self.mixes_channels = spelling in ("conv", "reduce_sum")
 
 
@@ -80,16 +99,29 @@ class Scale(NamedTuple):
 
 
 UNIT = Scale()
+RESCALES_BOTH = 3
+"""The mode of `OperandScales` that only some chips have."""
 
 
 class OperandScales(NamedTuple):
     """How ADD and SUB bring their operands to one scale."""
 
     mode: int = 0
-    """0 multiplies each operand by its own factor; 1 and 2 rescale only the first or the second."""
+    """0 multiplies each operand by its own factor; 1 and 2 rescale only the first or the second; 3 rescales both."""
     first: Scale = UNIT
-    """In mode 0 the first operand's factor, and otherwise the scale of the one that is rescaled."""
+    """In modes 0 and 3 the first operand's, and otherwise the scale of the one that is rescaled."""
     second: int = 1
-    """In mode 0 the second operand's factor."""
+    """In modes 0 and 3 the second operand's multiplier."""
     rounding: Rounding = Rounding.DOUBLE
-    """How the rescaled operand is rounded."""
+    """How a rescaled operand is rounded."""
+    second_shift: int = 0
+    """In mode 3 the second operand's shift."""
+
+    @staticmethod
+    def of_both(first: Scale, second: Scale, rounding: Rounding) -> "OperandScales":
+        return OperandScales(RESCALES_BOTH, first, second.multiplier, rounding, second.shift)
+
+    @property
+    def both(self) -> tuple[Scale, Scale]:
+        """Each operand's scale, in modes 0 and 3."""
+        return self.first, Scale(self.second, self.second_shift)

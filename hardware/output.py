@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arithmetic import Array, apply_curve, apply_scale, look_up
+from .arithmetic import Array, apply_curve, apply_scale, interpolate, look_up
 from .operations import UNIT, Curve, Element, Rounding, Scale
 from .packed import Packed
 
@@ -29,7 +29,7 @@ class Output(NamedTuple):
     clamp: tuple[int, int] | None = None
     """The lowest and the highest result."""
     table: Packed | None = None
-    """256 entries of the result's type, lowest index first; or for 16 bits 512 pairs of base and slope."""
+    """256 entries of the result's type, lowest index first; or 512 pairs of base and slope, for an i16 index."""
     fits: bool = False
     """A promise that no 32-bit sum or result overflows. Without it, a scaled 32-bit result saturates."""
 
@@ -49,9 +49,19 @@ class Output(NamedTuple):
     def for_channels(self, start: int, stop: int) -> "Output":
         return self if self.channels is None else self._replace(channels=Packed.of(self.channels.array[start:stop]))
 
+    def has_wide_pairs(self, result: Element) -> bool:
+        """Whether a table takes 16 bits to 32, which only some chips can do."""
+        return result.bits == 32 and self.table is not None and len(self.table.shape) == 2
+
+    def index_type(self, result: Element) -> Element:
+        """The type to which the zero point and the clamp belong."""
+        if self.table is None:
+            return result
+        return Element.I16 if self.has_wide_pairs(result) else table_index_type(result)
+
     def bounds(self, result: Element) -> tuple[int, int]:
         """The range of the values before any table."""
-        element = result if self.table is None else table_index_type(result)
+        element = self.index_type(result)
         low, high = self.clamp or (element.min, element.max)
         return max(low, element.min), min(high, element.max)
 
@@ -66,7 +76,9 @@ class Output(NamedTuple):
         if self.curve is not None:
             scaled = apply_curve(scaled, self.curve)
         values = np.clip(scaled + self.zero_point, *self.bounds(result))
-        if self.table is not None:
+        if self.table is not None and self.has_wide_pairs(result):
+            values = interpolate(values, self.table.array)
+        elif self.table is not None:
             values = look_up(values, self.table.array, table_index_type(result))
         return values.astype(result.dtype)
 

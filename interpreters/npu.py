@@ -1,6 +1,6 @@
 """What the ops of the npu dialect compute."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,14 @@ from ..dialects.constraints import place_of
 from ..dialects.npu import ops as npu
 from ..dialects.npu.compound import ArgMaxOp, MatMulOp
 from ..dialects.npu.indexing import GatherOp, ScatterOp, index_fault
+from ..dialects.npu.integers import IntegerKind, IntegerOp, ReduceOp
 from ..dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
 from ..dialects.npu.resize import ResizeMode, ResizeOp
 from ..dialects.tensors import dtype_of, element_of, shape_of, size_of
 from ..hardware import datapath
-from ..hardware.arithmetic import Array
+from ..hardware.arithmetic import Array, interpolate, wrap
 from ..hardware.errors import NpuError
+from ..hardware.operations import Function
 
 _PLANE_AXIS = 1
 _ROW_AXIS = 2
@@ -22,6 +24,21 @@ _POOLS = {
     npu.PoolKind.MAX: datapath.pool_max,
     npu.PoolKind.SUM: datapath.pool_sum,
     npu.PoolKind.AVERAGE: datapath.pool_average,
+    npu.PoolKind.MIN: datapath.pool_min,
+}
+_REDUCTIONS = {npu.PoolKind.MAX: np.maximum, npu.PoolKind.MIN: np.minimum, npu.PoolKind.SUM: np.add}
+_INTEGER_FUNCTIONS: dict[IntegerKind, Callable[..., Array]] = {
+    IntegerKind.AND: np.bitwise_and,
+    IntegerKind.OR: np.bitwise_or,
+    IntegerKind.XOR: np.bitwise_xor,
+    IntegerKind.EQUAL: np.equal,
+    IntegerKind.GREATER: np.greater,
+    IntegerKind.GREATER_EQUAL: np.greater_equal,
+    IntegerKind.SELECT: np.where,
+    IntegerKind.MULTIPLY: np.multiply,
+    IntegerKind.SHIFT_LEFT: np.left_shift,
+    IntegerKind.SHIFT_RIGHT: np.right_shift,
+    IntegerKind.TRUNCATE: np.asarray,
 }
 
 
@@ -30,6 +47,8 @@ def _scaled(op: npu.AnyCompute, operands: Sequence[Array]) -> Array:
     values = [operand.astype(np.int64) - zero for operand, zero in zip(operands, op.zero_points, strict=False)]
     if isinstance(op, npu.ElementwiseOp):
         function, _, scales, _ = op.parameters
+        if function is Function.WRAP:
+            return wrap(values[0], element_of(op.result))
         return datapath.elementwise(
             function, tuple(values), element_of(op.input), scales, output.scale, output.rounding
         )
@@ -40,6 +59,25 @@ def _scaled(op: npu.AnyCompute, operands: Sequence[Array]) -> Array:
         return output.scaled(_POOLS[op.parameters.kind](values[0], op.window, (height, width)))
     convolve = datapath.convolve if isinstance(op, npu.Conv2DOp) else datapath.convolve_depthwise
     return output.scaled(convolve(values[0], op.parameters.weights.array, op.window, (height, width)))
+
+
+def _integer_function(op: IntegerOp, operands: Sequence[Array]) -> Array:
+    """Before it is cut to the result's bits."""
+    kind, pairs = op.parameters
+    values = [np.atleast_1d(operand).astype(np.int64) for operand in operands]
+    first = values[0]
+    last = values[-1]
+    if pairs is not None:
+        return interpolate(first, pairs.array)
+    match kind:
+        case IntegerKind.DIVIDE:
+            return np.sign(first) * np.sign(last) * (np.abs(first) // np.maximum(np.abs(last), 1))
+        case IntegerKind.SHIFT_RIGHT_ROUNDED:
+            return (first + ((1 << last) >> 1)) >> last
+        case IntegerKind.SHIFT_RIGHT_LOGICAL:
+            return (first & (1 << element_of(op.res).bits) - 1) >> last
+        case _:
+            return _INTEGER_FUNCTIONS[kind](*values)
 
 
 def _assemble(op: npu.AssembleOp, parts: Sequence[Array]) -> Array:
@@ -106,6 +144,10 @@ def compute(op: npu.AnyCompute, operands: Sequence[Array]) -> Array:
 def evaluate(op: npu.NpuOp[Any], operands: Sequence[Array]) -> Array:
     if isinstance(op, npu.ComputeOp):
         result = compute(op, operands)
+    elif isinstance(op, IntegerOp):
+        result = _integer_function(op, operands).astype(dtype_of(op.res))
+    elif isinstance(op, ReduceOp):
+        result = _REDUCTIONS[op.parameters.kind].reduce(operands[0], op.parameters.axis, dtype_of(op.res))
     elif isinstance(op, MatMulOp):
         result = _product(op, operands)
     elif isinstance(op, DotOp):

@@ -47,6 +47,10 @@ class Chip(ABC):
         """Whether the chip computes this kind of `npu` op itself. If not, `npu-decompose` builds it from others."""
 
     @abstractmethod
+    def integer_patterns(self, module: ModuleOp) -> Sequence["Pattern[Any]"]:
+        """The chip's own forms of `npu.integer` and `npu.reduce`. `npu-decompose` makes composites of the rest."""
+
+    @abstractmethod
     def legalising_patterns(self) -> Sequence["Pattern[Any]"]:
         """What `npu-legalize` does for this chip, between the windows and the shapes that every chip needs cut."""
 

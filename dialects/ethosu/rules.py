@@ -81,6 +81,7 @@ def _register_faults(kernel: Kernel, accelerator: Accelerator) -> Iterator[str |
         yield outside("a shift", scale.shift, 0, MAX_SHIFT)
     if scales is not None:
         yield outside("an operand scale mode", scales.mode, 0, 2)
+        yield outside("a second operand shift", scales.second_shift, 0, 0)
         yield outside("an operand multiplier", (scales.second, 0 if scales.mode else scales.first.multiplier), 0, 65535)
     if kernel.scalar is not None:
         yield _sixteen_bits("a scalar", (kernel.scalar.value, kernel.scalar.zero_point), kernel.scalar.element)
@@ -150,6 +151,8 @@ def element_types(op: HasKernel) -> str | None:
     kernel = op.parameters
     function, bits = kernel.function, kernel.ifm.element.bits
     second = kernel.ifm2 or kernel.scalar
+    if function.is_extra:
+        return f"it has none for {function}"
     if second is not None and second.element.bits != bits:
         return f"the inputs have {bits} and {second.element.bits} bits"
     if (function.has_weights and bits == 32) or (function in (Function.SHR, Function.SHL) and bits != 32):

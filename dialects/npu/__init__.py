@@ -2,7 +2,7 @@
 
 from xdsl.ir import Dialect
 
-from . import compound, control, indexing, kernels, ops, resize
+from . import compound, control, indexing, integers, kernels, ops, resize
 from .target import TargetAttr
 
 NPU = Dialect(
@@ -20,6 +20,8 @@ NPU = Dialect(
         resize.ResizeOp,
         indexing.GatherOp,
         indexing.ScatterOp,
+        integers.IntegerOp,
+        integers.ReduceOp,
         kernels.DotOp,
         kernels.RowArgMaxOp,
         kernels.TakeRowsOp,
@@ -44,6 +46,8 @@ NPU = Dialect(
         compound.SearchAttr,
         resize.ResizeAttr,
         indexing.IndexingAttr,
+        integers.IntegerAttr,
+        integers.ReductionAttr,
         ops.StridedAttr,
         ops.AssemblyAttr,
         ops.PaddingAttr,

@@ -20,6 +20,7 @@ from ..tensors import Dims, broadcast_shape, element_of, shape_of, size_of, tens
 from . import ops
 from .compound import ArgMaxOp, MatMulOp, Product, Search
 from .indexing import GatherOp, Indexing, ScatterOp, indexed_shape
+from .integers import Integer, IntegerKind, IntegerOp, ReduceOp, Reduction
 from .resize import Resize, ResizeMode, ResizeOp, Sampling
 from .strided import Strided
 
@@ -207,6 +208,19 @@ class NpuBuilder:
         type = tensor_type(shape[:axis] + shape[axis + 1 :], element)
         return self.insert(ArgMaxOp, Search(axis, smallest), [source], type)
 
+    def integer(
+        self, kind: IntegerKind, *operands: SSAValue, element: Element | None = None, pairs: Packed | None = None
+    ) -> SSAValue:
+        """The operands have one rank. The result's type defaults to the last one's."""
+        shape = np.broadcast_shapes(*map(shape_of, operands))
+        type = tensor_type(shape, element or element_of(operands[-1]))
+        return self.insert(IntegerOp, Integer(kind, pairs), operands, type)
+
+    def reduce_along(self, kind: ops.PoolKind, source: SSAValue, axis: int) -> SSAValue:
+        shape = shape_of(source)
+        type = tensor_type((*shape[:axis], 1, *shape[axis + 1 :]), element_of(source))
+        return self.insert(ReduceOp, Reduction(kind, axis), [source], type)
+
     def resize(
         self,
         mode: ResizeMode,
@@ -286,7 +300,7 @@ class NpuBuilder:
         element: Element | None = None,
         zero_point: int = 0,
     ) -> SSAValue:
-        """Pool a narrow tensor over whole axes, which are left with the extent 1."""
+        """Pool a tensor over whole axes, which are left with the extent 1."""
         shape = shape_of(source)
         kept = [1 if axis in axes else extent for axis, extent in enumerate(shape)]
         axes = [axis for axis in axes if shape[axis] > 1] or list(axes)

@@ -15,7 +15,7 @@ from xdsl.traits import HasCanonicalizationPatternsTrait, MemoryReadEffect, Memo
 from ...hardware.arithmetic import MAX_SHIFT, MAX_WEIGHT, Array
 from ...hardware.boxes import CHANNELS, COLUMNS, ROWS, WHOLE_AXIS, AxisMap, BoxMap
 from ...hardware.geometry import POINT, Upscale, Window
-from ...hardware.operations import Element, Function, OperandScales, Rounding
+from ...hardware.operations import RESCALES_BOTH, Element, Function, OperandScales, Rounding
 from ...hardware.output import PLAIN, Output
 from ...hardware.packed import Packed
 from ..constraints import constraint, mismatch, outside
@@ -67,7 +67,17 @@ class TiledOp(NpuOp[RecordT]):
 
 
 class ComputeOp(TiledOp[RecordT]):
-    """An op that every chip has kernels for. Its record has an `output` stage."""
+    """An op that every chip has kernels for, in most of its forms. Its record has an `output` stage."""
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it can have no zero points, and nothing in its output stage."""
+        return False
+
+    @property
+    def is_extra(self) -> bool:
+        """Whether it is in a form that only some chips have."""
+        return self.is_bare or self.output.has_wide_pairs(element_of(self.result))
 
 
 @lru_cache(1024)
@@ -144,6 +154,7 @@ def scale_range(op: HasOutputStage) -> str | None:
 
 @constraint(
     "A table has 256 entries of an 8 or 32-bit result's type, or 512 pairs for an i16 one. "
+    "Pairs give i32 only in a requantisation of i16 that does nothing else. "
     "A curve needs an i16 result. A clamp is a non-empty range, on a narrow result with no table."
 )
 def activation(op: HasOutputStage) -> str | None:
@@ -153,6 +164,11 @@ def activation(op: HasOutputStage) -> str | None:
         return f"a curve meets a table or a result of {element}"
     if output.clamp is not None and (output.table is not None or element.bits == 32):
         return "a clamp meets a table or a 32-bit result"
+    if output.table is not None and output.has_wide_pairs(element):
+        is_alone = isinstance(op, RequantizeOp) and op.parameters == Unary(0, Output(table=output.table))
+        if not is_alone or [*map(element_of, op.operands), element] != [Element.I16, Element.I32]:
+            return "pairs give 32 bits in another op"
+        return mismatch("a table of", (np.dtype(Element.I16.dtype).str, (512, 2)), output.table[:2])
     if output.table is not None:
         expected = (np.dtype(element.dtype).str, (512, 2) if element is Element.I16 else (256,))
         return (
@@ -164,12 +180,15 @@ def activation(op: HasOutputStage) -> str | None:
     return None if low <= high else f"the clamp is {output.clamp}"
 
 
-@constraint("A window op takes and gives rank 4, and its input has 8 or 16 bits.", blocking=True)
+@constraint(
+    "A window op takes and gives rank 4. Its input has 8 or 16 bits, or for a maximum or minimum 32.", blocking=True
+)
 def window_input(op: AnyCompute) -> str | None:
     window = op.window
+    widest = 32 if isinstance(op, PoolOp) and op.parameters.kind.is_extreme else 16
     return (
         outside("a rank", [len(shape_of(op.input)), len(shape_of(op.result))], 4, 4)
-        or outside("an input width", element_of(op.input).bits, 8, 16)
+        or outside("an input width", element_of(op.input).bits, 8, widest)
         or outside("a size, stride or dilation", window.size + window.stride + window.dilation, 1, 1 << 31)
         or outside("padding", window.pad_before + window.pad_after, 0, 1 << 31)
     )
@@ -190,6 +209,10 @@ def output_size(window: Window, extents: list[int]) -> list[int]:
         + 1
         for axis, extent in enumerate(extents)
     ]
+
+
+def _has_nothing_more(op: AnyCompute) -> bool:
+    return not any(op.zero_points) and op.output._replace(fits=False) == PLAIN
 
 
 _OUTPUT_RULES = (zero_point_range, scale_range, activation)
@@ -266,6 +289,11 @@ class PoolKind(StrEnum):
     SUM = "sum"
     AVERAGE = "average"
     """The sum over the count of taps that are not padding, with ties away from zero."""
+    MIN = "min"
+
+    @property
+    def is_extreme(self) -> bool:
+        return self in (PoolKind.MAX, PoolKind.MIN)
 
 
 class Pool(NamedTuple):
@@ -283,13 +311,18 @@ class PoolAttr(RecordAttr[Pool]):
     name = "npu.pool"
 
 
-@constraint("Only a sum is scaled. A maximum keeps its type. Every window covers some input, without dilation.")
+@constraint(
+    "Only a sum is scaled. A maximum or minimum keeps its type. Every window covers some input, without dilation. "
+    "A minimum, or a maximum of 32 bits, has no padding, upscaling, zero point or output stage."
+)
 def pool_form(op: "PoolOp") -> str | None:
     kind = op.parameters.kind
     window = op.window
     if kind is not PoolKind.SUM and not op.output.is_unscaled:
         return f"{kind} has a scale"
-    if kind is PoolKind.MAX and dtype_of(op.input) != dtype_of(op.result):
+    if op.is_bare and (window.is_padded or window.upscale is not Upscale.NONE or not _has_nothing_more(op)):
+        return f"the {kind} of {element_of(op.input)} has more than a plain window"
+    if kind.is_extreme and dtype_of(op.input) != dtype_of(op.result):
         return f"{element_of(op.input)} becomes {element_of(op.result)}"
     if window.dilation != (1, 1) or window.upscale is Upscale.ZEROS:
         return "the window is dilated or reads inserted zeros"
@@ -299,7 +332,7 @@ def pool_form(op: "PoolOp") -> str | None:
 
 @npu_op_definition
 class PoolOp(ComputeOp[Pool]):
-    """For each NHWC position and channel, the maximum, sum or average of the inputs under the window."""
+    """For each NHWC position and channel, the maximum, minimum, sum or average of the inputs under the window."""
 
     name = "npu.pool"
     source = operand_def(TensorType)
@@ -307,6 +340,10 @@ class PoolOp(ComputeOp[Pool]):
     record = prop_def(PoolAttr, prop_name="parameters")
     RECORD = PoolAttr
     CONSTRAINTS = (integer_tensors, window_input, pool_form, window_shape, *_OUTPUT_RULES)
+
+    @property
+    def is_bare(self) -> bool:
+        return self.parameters.kind is PoolKind.MIN or element_of(self.source).bits == 32
 
     def operand_maps(self) -> tuple[BoxMap, ...]:
         return (_window_map(self.window, AxisMap(CHANNELS)),)
@@ -367,7 +404,7 @@ class Elementwise(NamedTuple):
     zero_points: tuple[int, int] = (0, 0)
     """What is subtracted from each operand."""
     operand_scales: OperandScales | None = None
-    """For ADD and SUB, what brings the operands to one scale."""
+    """For ADD and SUB, what brings the operands to one scale. A leaky ReLU may have one for each sign, in mode 3."""
     output: Output = PLAIN
     """What follows the computation."""
 
@@ -392,10 +429,39 @@ def elementwise_operands(op: "ElementwiseOp") -> str | None:
     )
 
 
+_KEEP_WIDTH = (Function.CLZ, Function.SHL)
+
+
+def _has_bare_types(function: Function, source: Element, result: Element) -> bool:
+    if function.is_comparison:
+        return (source, result) == (Element.I32, Element.I8)
+    if function is Function.WRAP:
+        return result.signed and result.bits < source.bits
+    only_type = {Function.DIV: Element.I32, Function.LEAKY_RELU: Element.I16}.get(function, source)
+    return source is result is only_type
+
+
 @constraint(
-    "MIN, MAX, CLZ and shifts have no scale, and the last two need 32 bits. "
+    "The functions from ASR on, shifts of 8 or 16 bits and a leaky ReLU with two scales have signed operands, "
+    "and no zero points or output stage. A comparison takes i32 to i8, and WRAP narrows. "
+    "The others keep their type, which is i32 for DIV and i16 for the leaky ReLU."
+)
+def bare_function(op: "ElementwiseOp") -> str | None:
+    function = op.parameters.function
+    if not op.is_bare:
+        return None
+    sources = [element_of(operand) for operand in op.operands]
+    result = element_of(op.result)
+    for source in sources:
+        if not source.signed or not _has_bare_types(function, source, result):
+            return f"{function} takes {source} to {result}"
+    return None if _has_nothing_more(op) else f"{function} has a zero point or an output stage"
+
+
+@constraint(
+    "MIN, MAX, CLZ and shifts have no scale. CLZ takes and gives 32 bits, and SHL does not narrow. "
     "With a 32-bit input or result the scale is only a shift. "
-    "Operand scales are for ADD and SUB on narrow types."
+    "Operand scales are for ADD and SUB on narrow types, and in mode 3 for a leaky ReLU."
 )
 def elementwise_scaling(op: "ElementwiseOp") -> str | None:
     function, _, operand_scales, output = op.parameters
@@ -407,20 +473,25 @@ def elementwise_scaling(op: "ElementwiseOp") -> str | None:
         return "there is a scale for each channel"
     if (is_bitwise or function in (Function.MIN, Function.MAX)) and not output.is_unscaled:
         return f"{function} has a scale"
-    if (is_bitwise and input_bits != 32) or (function in (Function.CLZ, Function.SHL) and result_bits != 32):
+    if (function is Function.CLZ and input_bits != 32) or (function in _KEEP_WIDTH and result_bits != input_bits):
         return f"{function} takes {input_bits} bits to {result_bits}"
     if is_wide and output.scale.multiplier != 1:
         return f"the multiplier is {output.scale.multiplier}"
     if operand_scales is None:
         return None
-    if function not in (Function.ADD, Function.SUB) or 32 in (input_bits, result_bits):
+    mode, first, second, _, second_shift = operand_scales
+    is_sloped = function is Function.LEAKY_RELU and mode == RESCALES_BOTH
+    if not (function in (Function.ADD, Function.SUB) or is_sloped) or 32 in (input_bits, result_bits):
         return f"{function} from {input_bits} to {result_bits} bits has operand scales"
-    mode, first, second, _ = operand_scales
+    if mode == RESCALES_BOTH:
+        fault = outside("an operand multiplier", (first.multiplier, second), 0, Element.I32.max)
+        return fault or outside("an operand shift", (first.shift, second_shift), 0, MAX_SHIFT)
     return (
-        outside("a mode", mode, 0, 2)
+        outside("a mode", mode, 0, RESCALES_BOTH)
         or outside("an operand multiplier", first.multiplier, 0, (1 << (32 if mode else 16)) - 1)
         or outside("an operand shift", first.shift, 0, MAX_SHIFT if mode else 0)
         or outside("a second multiplier", second, 1 if mode else 0, 1 if mode else 65535)
+        or outside("a second shift", second_shift, 0, 0)
     )
 
 
@@ -434,7 +505,19 @@ class ElementwiseOp(ComputeOp[Elementwise]):
     res = result_def(TensorType)
     record = prop_def(ElementwiseAttr, prop_name="parameters")
     RECORD = ElementwiseAttr
-    CONSTRAINTS = (integer_tensors, elementwise_operands, elementwise_scaling, *_OUTPUT_RULES)
+    CONSTRAINTS = (integer_tensors, elementwise_operands, bare_function, elementwise_scaling, *_OUTPUT_RULES)
+
+    @property
+    def is_bare(self) -> bool:
+        function, _, operand_scales, _ = self.parameters
+        if function in (Function.SHL, Function.SHR):
+            return element_of(self.first).bits < 32
+        return function.is_extra or (function is Function.LEAKY_RELU and operand_scales is not None)
+
+    @property
+    def is_extra(self) -> bool:
+        scales = self.parameters.operand_scales
+        return self.is_bare or (scales is not None and scales.mode == RESCALES_BOTH)
 
     @property
     def zero_points(self) -> tuple[int, ...]:

@@ -18,7 +18,7 @@ OPERATIONS: dict[Function, tuple[int, int]] = {
     Function.REDUCE_SUM: (POOL, 2),
     **{
         function: (ELEMENTWISE, mode)
-        for mode, function in enumerate(function for function in Function if function.is_elementwise)
+        for mode, function in enumerate(each for each in Function if each.is_elementwise and not each.is_extra)
     },
 }
 

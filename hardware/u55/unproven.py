@@ -34,7 +34,7 @@ def _window_settings(kernel: Kernel, accelerator: Accelerator) -> Iterator[tuple
 def _elementwise_settings(kernel: Kernel) -> Iterator[tuple[bool, str]]:
     is_scalable = kernel.function in (Function.MUL, Function.ADD, Function.SUB, Function.LEAKY_RELU, Function.ABS)
     wide_input, wide_output = kernel.ifm.element.bits == 32, kernel.ofm.element.bits == 32
-    mode, first, second, _ = kernel.operand_scales or OperandScales()
+    mode, first, second, *_ = kernel.operand_scales or OperandScales()
     multiplier = (kernel.scale or UNIT).multiplier
     is_bitwise = kernel.function in (Function.CLZ, Function.SHL)
     yield is_bitwise and not (wide_input and wide_output), "CLZ or SHL on other than 32 bits"

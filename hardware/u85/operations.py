@@ -5,7 +5,7 @@ from ..computations import Computation, Operand
 from ..datapath import operand_shift
 from ..feature_maps import FeatureMap
 from ..geometry import POINT, SUB_KERNEL
-from ..operations import UNIT, Curve, Element, Function, Scale
+from ..operations import RESCALES_BOTH, UNIT, Curve, Element, Function, Scale
 from ..operations import Rounding as StageRounding
 from .commands import (
     UNSCALED,
@@ -26,6 +26,9 @@ from .resizing import axes_within, scale_of
 _ROUNDINGS = {StageRounding.DOUBLE: Rounding.DOUBLE, StageRounding.NATURAL: Rounding.NATURAL}
 _TABLES = {Element.U8: Table.U8, Element.I8: Table.I8, Element.I16: Table.I16, Element.I32: Table.I8_TO_I32}
 _CURVES: dict[Curve | None, Table] = {Curve.TANH: Table.TANH, Curve.SIGMOID: Table.SIGMOID}
+_OPERATIONS = {Function.AVERAGE_POOL: Operation.SUM_POOL, Function.ASR: Operation.SHR, Function.WRAP: Operation.ADD}
+"""Those that do not have their function's name."""
+_WRAPPING = (Function.SHL, Function.LSR, Function.WRAP)
 _DIVIDING_BITS = 30
 _POSITION_SCALE = Scaling(1, 16, Rounding.FLOOR)
 _NO_BLOCK = (1, 1, 1)
@@ -50,15 +53,20 @@ def _output_scale(computation: Computation) -> Scaling:
 def _activation(computation: Computation) -> Activation:
     stage = computation.stage
     element = computation.output.element
+    if stage.has_wide_pairs(element):
+        return Activation(None, Table.I16_TO_I32)
     if stage.table is not None:
         return Activation(stage.bounds(element), _TABLES[element])
-    return Activation(None if element.bits >= 32 else stage.bounds(element), _CURVES.get(stage.curve))
+    wraps = element.bits >= 32 or computation.function in _WRAPPING
+    return Activation(None if wraps else stage.bounds(element), _CURVES.get(stage.curve))
 
 
 def _input_scales(computation: Computation) -> tuple[Scaling, Scaling]:
     if computation.operand_scales is None:
         return UNSCALED, UNSCALED
-    mode, first, second, rounding = computation.operand_scales
+    mode, first, second, rounding, second_shift = computation.operand_scales
+    if mode == RESCALES_BOTH:
+        return Scaling(*first, _ROUNDINGS[rounding]), Scaling(second, second_shift, _ROUNDINGS[rounding])
     if mode == 0:
         return Scaling(first.multiplier), Scaling(second)
     lead = operand_shift(computation.inputs[0].element)
@@ -71,16 +79,26 @@ def _storage(operand: Operand) -> Storage:
     return Storage.CHAINED if operand.strides is None else Storage.MEMORY
 
 
+def _adding_zero(kernel: Kernel) -> Kernel:
+    zero = nowhere(Operand((1, 1, 1), kernel.ifm.element, None))
+    return kernel._replace(operation=Operation.ADD, ifm2=zero, ifm2_storage=Storage.NONE, scalar=0)
+
+
 def _elementwise(kernel: Kernel, computation: Computation) -> Kernel:
+    ifm_scale, ifm2_scale = _input_scales(computation)
     if computation.function is Function.LEAKY_RELU:
-        return kernel._replace(ifm2_scale=kernel.scale, scale=UNSCALED)
+        slope = kernel.scale if computation.operand_scales is None else ifm2_scale
+        return kernel._replace(ifm_scale=ifm_scale, ifm2_scale=slope, scale=UNSCALED)
+    if computation.function is Function.WRAP:
+        return _adding_zero(kernel)
+    if computation.function is Function.ASR:
+        kernel = kernel._replace(scale=Scaling(rounding=Rounding.FLOOR))
     if computation.function is Function.SHR:
         # A shift of under 32 bits rounds alike either way.
         kernel = kernel._replace(scale=Scaling(rounding=Rounding.NATURAL))
     if not computation.function.is_binary:
         return kernel
     first, second = computation.inputs
-    ifm_scale, ifm2_scale = _input_scales(computation)
     kernel = kernel._replace(
         ifm2=nowhere(second), ifm2_storage=_storage(second), ifm_scale=ifm_scale, ifm2_scale=ifm2_scale
     )
@@ -110,8 +128,7 @@ def _copy(kernel: Kernel, computation: Computation) -> Kernel:
     (source,) = computation.inputs
     is_wide = source.element.bits == 32
     if (is_wide or source.strides is None) and can_add_zero(computation):
-        zero = nowhere(Operand((1, 1, 1), source.element, None))
-        return kernel._replace(operation=Operation.ADD, ifm2=zero, ifm2_storage=Storage.NONE, scalar=0)
+        return _adding_zero(kernel)
     if not is_wide:
         return kernel
     return kernel._replace(
@@ -137,7 +154,7 @@ def kernel_of(computation: Computation) -> Kernel:
     function = computation.function
     source = computation.inputs[0]
     kernel = Kernel(
-        operation=Operation.SUM_POOL if function is Function.AVERAGE_POOL else Operation(function.value),
+        operation=_OPERATIONS.get(function) or Operation(function.value),
         shape=computation.output.shape,
         ifm=nowhere(source),
         ofm=nowhere(computation.output),

@@ -43,6 +43,16 @@ def segments_between(points: Array) -> Array:
     return np.stack([points[:-1], np.diff(points)], 1)
 
 
+def interpolated_widely(build: NpuBuilder, source: SSAValue, pairs: Array) -> SSAValue:
+    """A 16-bit table's result with all the bits of the fraction, from its base, slope and fraction."""
+    bases, slopes = pairs.T
+    slope = _interpolated(build, source, slopes, 0)
+    fraction = _interpolated(build, source, 0, _SEGMENT_LENGTH)
+    rise = build.elementwise(Function.MUL, slope, fraction, element=I32)
+    base = build.elementwise(Function.MUL, _interpolated(build, source, bases, 0), _SEGMENT_LENGTH, element=I32)
+    return build.elementwise(Function.ADD, base, rise)
+
+
 def _rises(slopes: Array) -> Array:
     return (slopes[:, None] * _OFFSETS + _SEGMENT_LENGTH // 2) // _SEGMENT_LENGTH
 

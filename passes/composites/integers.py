@@ -188,7 +188,7 @@ def shift_right_logically(build: NpuBuilder, value: SSAValue, amounts: SSAValue)
 # Comparisons. A difference that saturates to 8 bits keeps its sign.
 
 
-def _can_subtract(first: SSAValue, second: SSAValue) -> bool:
+def can_subtract(first: SSAValue, second: SSAValue) -> bool:
     return range_of(first).minus(range_of(second)).fits(I32)
 
 
@@ -201,7 +201,7 @@ def _drawn_near(build: NpuBuilder, value: SSAValue, other: SSAValue) -> SSAValue
 
 
 def greater(build: NpuBuilder, first: SSAValue, second: SSAValue, or_equal: bool = False) -> SSAValue:
-    is_far = not _can_subtract(first, second)
+    is_far = not can_subtract(first, second)
     if is_far:
         # Most of the work is on the operand that stays, so that should be a constant or the smaller one.
         if min((first, second), key=lambda value: (constant_value(value) is None, size_of(value))) is first:
@@ -213,7 +213,7 @@ def greater(build: NpuBuilder, first: SSAValue, second: SSAValue, or_equal: bool
 
 
 def equal(build: NpuBuilder, first: SSAValue, second: SSAValue) -> SSAValue:
-    if _can_subtract(first, second):
+    if can_subtract(first, second):
         return build.elementwise(Function.SUB, first, second, _IS_ZERO, I8)
     # Each half gives a byte of difference, and two such bytes are one i16.
     differences = build.elementwise(Function.SUB, *in_pieces(build, first, second, I16), element=I8)

@@ -37,13 +37,33 @@ class Range(NamedTuple):
         return element.min <= self.low and self.high <= element.max
 
 
+_INTERPOLATED = Range(-(1 << 23), 1 << 23)
+"""A base and a slope of 16 bits each, with a fraction of 7."""
+
+
 def uniform_value(value: SSAValue) -> int | None:
     """The one number that a constant holds everywhere."""
     array = npu.constant_value(value)
     return int(array.min()) if array is not None and array.min() == array.max() else None
 
 
+def _extra_range(function: Function, first: Range, second: Range) -> Range | None:
+    if function.is_comparison:
+        return Range(-1, 0)
+    if function is Function.DIV:
+        return Range(-first.magnitude, first.magnitude)
+    if function is Function.ASR:
+        amounts = (max(second.low, 0), max(second.high, 0))
+        return Range(min(first.low >> each for each in amounts), max(first.high >> each for each in amounts))
+    if function is Function.LSR and first.low >= 0:
+        return Range(0, first.high)
+    masks = [each.high for each in (first, second) if each.low >= 0]
+    return Range(0, min(masks)) if function is Function.AND and masks else None
+
+
 def elementwise_range(function: Function, first: Range, second: Range) -> Range | None:
+    if function.is_extra:
+        return _extra_range(function, first, second)
     return {
         Function.ADD: first.plus(second),
         Function.SUB: first.minus(second),
@@ -88,6 +108,8 @@ def range_of(value: SSAValue, depth: int = _DEPTH) -> Range:
         return whole
     op = cast(npu.AnyCompute | ResizeOp, owner)
     output = op.output
+    if output.has_wide_pairs(element):
+        return _INTERPOLATED
     if output.table is not None or output.curve is not None:
         return whole
     low, high = output.bounds(element)

@@ -148,12 +148,13 @@ def _pool_cycles(outer: int, taps: int, channels: int, element: Element) -> floa
     return _KERNEL_CYCLES + max(comparing, bursts * _BURST_CYCLES)
 
 
-def maximum_along(build: NpuBuilder, value: SSAValue, axis: int) -> SSAValue:
-    """With few channels a pool leaves lanes idle. Then a first pool takes a factor of the axis as channels."""
+def pooled_along(build: NpuBuilder, kind: PoolKind, value: SSAValue, axis: int) -> SSAValue:
+    """A maximum or a minimum.
+
+    With few channels a pool leaves lanes idle. Then a first pool takes a factor of the axis as channels.
+    """
     shape = shape_of(value)
     element = element_of(value)
-    if element.bits == 32 or shape[axis] == 1:
-        return _halving(build, Function.MAX, value, axis)
     outer = math.prod(shape[:axis])
     extent = shape[axis]
     inner = math.prod(shape[axis + 1 :])
@@ -165,11 +166,18 @@ def maximum_along(build: NpuBuilder, value: SSAValue, axis: int) -> SSAValue:
     factors = [factor for factor in range(1, math.isqrt(extent) + 1) if extent % factor == 0]
     left = min([*factors, *(extent // factor for factor in factors[1:])], key=cycles) if inner < _POOL_LANES else 1
     if extent // left > MAX_TAPS or (left == 1 and inner == 1 and extent > 32 and cycles(1) > 4 * _KERNEL_CYCLES):
-        return maximum_along(build, _halved(build, Function.MAX, value, axis), axis)
+        function = Function.MAX if kind is PoolKind.MAX else Function.MIN
+        return pooled_along(build, kind, _halved(build, function, value, axis), axis)
     if left == 1:
-        return build.reduce(PoolKind.MAX, value, [axis])
-    partial = build.reduce(PoolKind.MAX, build.reshape(value, (outer, -1, left * inner)), [1])
-    return maximum_along(build, build.reshape(partial, (*shape[:axis], left, *shape[axis + 1 :])), axis)
+        return build.reduce(kind, value, [axis])
+    partial = build.reduce(kind, build.reshape(value, (outer, -1, left * inner)), [1])
+    return pooled_along(build, kind, build.reshape(partial, (*shape[:axis], left, *shape[axis + 1 :])), axis)
+
+
+def maximum_along(build: NpuBuilder, value: SSAValue, axis: int) -> SSAValue:
+    if element_of(value).bits == 32 or shape_of(value)[axis] == 1:
+        return _halving(build, Function.MAX, value, axis)
+    return pooled_along(build, PoolKind.MAX, value, axis)
 
 
 def maximum_over(build: NpuBuilder, value: SSAValue, axes: Sequence[int]) -> SSAValue:
@@ -203,5 +211,5 @@ def minimum_over(build: NpuBuilder, value: SSAValue, axes: Sequence[int]) -> SSA
             if math.prod(shape_of(value)[axis:]) < BURST_BYTES // 2:
                 break
             value = _halved(build, Function.MIN, value, axis)
-        value = minimum_along(build, value, axis)
+        value = build.reduce_along(PoolKind.MIN, value, axis)
     return value

@@ -8,15 +8,27 @@ from xdsl.passes import ModulePass
 
 from ...dialects.npu.control import control_ops
 from ...dialects.npu.definition import CompoundOp
+from ...dialects.npu.integers import IntegerOp, ReduceOp
 from ...dialects.npu.ops import MergeViews
 from ...dialects.remarks import REMARK, set_remark
 from ..chips import chip_of
 from ..rewriting import apply_patterns
 
+_INTEGER_OPS = {IntegerOp, ReduceOp}
+
+
+def _decompose_integers(module: ModuleOp) -> None:
+    from .integers import PATTERNS
+
+    apply_patterns(module, (*chip_of(module).integer_patterns(module), *PATTERNS), repeat=False)
+
 
 def decompose(module: ModuleOp) -> None:
     """Views are merged on the way, as a decomposition looks at the strides of what it reads."""
-    if not any(isinstance(op, CompoundOp) for op in module.walk()):
+    present = {type(op) for op in module.walk()}
+    if present & _INTEGER_OPS:
+        _decompose_integers(module)
+    if not any(issubclass(kind, CompoundOp) for kind in present - _INTEGER_OPS):
         return
     # Most models have no such op, and are spared these imports.
     from .argmax import DecomposeArgMax
@@ -37,6 +49,7 @@ def decompose(module: ModuleOp) -> None:
 class DecomposePass(ModulePass):
     """Build each `npu.matmul`, `argmax`, `resize`, `gather` and `scatter` that the chip lacks from other ops.
 
+    Each `npu.integer` and `npu.reduce` becomes the chip's own kernel for it, or else a composite.
     An op that cannot be built exactly stays, with a remark that says why, and the model then does not compile.
     `npu-optimize` and `npu-legalize` do this first, if it has not been done.
     """

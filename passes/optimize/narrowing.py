@@ -59,16 +59,30 @@ def _widened_pair(op: npu.ElementwiseOp) -> tuple[Widened, Widened] | None:
     )
 
 
+def combined_scale(operand: Widened) -> Scale:
+    """Of all its stages, if all but one are powers of two."""
+    multiplier = max((stage.scale.multiplier for stage in operand.stages), key=int.bit_count)
+    shift = sum(stage.scale.shift - stage.scale.multiplier.bit_length() + 1 for stage in operand.stages)
+    return Scale(multiplier, shift + multiplier.bit_length() - 1)
+
+
+def rescaled_sum(op: npu.RequantizeOp) -> tuple[Function, Widened, Widened] | None:
+    """The function and the operands, if the op narrows a sum or a difference of two widened values."""
+    total = only_producer(op.input, npu.ElementwiseOp)
+    if total is None or total.parameters.function not in (Function.ADD, Function.SUB) or total.output != PLAIN:
+        return None
+    if element_of(op.result).bits == 32 or op.output.channels is not None or (pair := _widened_pair(total)) is None:
+        return None
+    return total.parameters.function, *pair
+
+
 def _candidate_scales(pair: tuple[Widened, Widened]) -> Iterator[OperandScales]:
     factors = [int(wide[-1] - wide[-2]) for _, wide in (operand.levels() for operand in pair)]
     if min(factors) >= 0 and max(factors) <= 65535:
         yield OperandScales(0, Scale(factors[0]), factors[1])
     headroom = datapath.operand_shift(element_of(pair[0].source))
     for mode, operand in enumerate(pair, 1):
-        # All stages but one should be powers of two.
-        multiplier = max((stage.scale.multiplier for stage in operand.stages), key=int.bit_count)
-        shift = multiplier.bit_length() - 1
-        shift += sum(stage.scale.shift - stage.scale.multiplier.bit_length() + 1 for stage in operand.stages)
+        multiplier, shift = combined_scale(operand)
         if 0 <= shift <= 63 - headroom:
             yield from (
                 OperandScales(mode, Scale(multiplier, shift), 1, how) for how in (Rounding.DOUBLE, Rounding.NATURAL)
@@ -92,24 +106,14 @@ class NarrowScaledSum(Pattern[npu.RequantizeOp]):
     ROOTS = (npu.RequantizeOp,)
 
     def rewrite(self, op: npu.RequantizeOp, build: NpuBuilder) -> SSAValue | None:
-        total = only_producer(op.input, npu.ElementwiseOp)
-        if total is None or total.parameters.function not in (Function.ADD, Function.SUB) or total.output != PLAIN:
+        if (found := rescaled_sum(op)) is None:
             return None
-        if element_of(op.result).bits == 32 or op.output.channels is not None or (pair := _widened_pair(total)) is None:
+        function, first, second = found
+        if (scales := _matching_scales((first, second))) is None:
             return None
-        if (scales := _matching_scales(pair)) is None:
-            return None
-        first, second = pair
         zero_points = (first.zero_point, second.zero_point)
-        return build.elementwise(
-            total.parameters.function,
-            first.source,
-            second.source,
-            op.output,
-            element_of(op.result),
-            zero_points,
-            scales,
-        )
+        result = element_of(op.result)
+        return build.elementwise(function, first.source, second.source, op.output, result, zero_points, scales)
 
 
 class ReadNarrowOperands(Pattern[npu.AnyCompute]):
@@ -144,6 +148,7 @@ class NarrowResult(Pattern[npu.RequantizeOp]):
         kinds = (npu.Conv2DOp, npu.DepthwiseOp, npu.ReduceSumOp, npu.PoolOp, npu.ElementwiseOp, npu.RequantizeOp)
         if (
             not isinstance(producer, kinds)
+            or producer.is_bare
             or not op.input.has_one_use()
             or element_of(op.input).bits != 32
             or result.bits == 32

@@ -83,7 +83,7 @@ class FuseIntoProducer(Pattern[npu.RequantizeOp]):
 
     def rewrite(self, op: npu.RequantizeOp, build: NpuBuilder) -> SSAValue | None:
         producer = cast(npu.AnyCompute | None, only_producer(op.input, npu.ComputeOp))
-        if producer is None:
+        if producer is None or producer.is_bare:
             return None
         middle = element_of(op.input)
         result = element_of(op.result)

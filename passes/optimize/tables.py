@@ -51,7 +51,9 @@ class ChainToTable(Pattern[npu.AnyCompute]):
         if element_of(op.result).bits != 8 or (found := _chain(op)) is None:
             return None
         source, chain = found
-        if len(chain) == 1 and not (isinstance(op, npu.ElementwiseOp) and only_producer(source, npu.ComputeOp)):
+        producer = cast(npu.AnyCompute | None, only_producer(source, npu.ComputeOp))
+        can_merge = isinstance(op, npu.ElementwiseOp) and producer is not None and not producer.is_bare
+        if len(chain) == 1 and not can_merge:
             return None
         element = element_of(source)
         values: dict[SSAValue, Array] = {source: np.arange(element.min, element.max + 1)}

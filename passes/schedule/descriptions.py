@@ -66,6 +66,8 @@ def _computation(op: npu.AnyTiled, operands: dict[SSAValue, Operand]) -> Computa
         return copy
     if op.parameters.kind is npu.PoolKind.MAX:
         return copy._replace(function=Function.MAX_POOL)
+    if op.parameters.kind is npu.PoolKind.MIN:
+        return copy._replace(function=Function.MIN_POOL)
     return copy._replace(divides=op.parameters.kind is npu.PoolKind.AVERAGE)
 
 

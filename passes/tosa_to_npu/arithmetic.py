@@ -3,11 +3,11 @@
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.tosa import ops as tosa
 from ...hardware.operations import Element, Function
-from ...hardware.output import Output
-from ..composites.division import divide
-from ..composites.integers import converted, product, wrapping_product
+from ...hardware.output import FITTING, Output
+from ..composites.integers import converted, product
 from .lowering import Lowering, storage_of, stored
 
 _FUNCTIONS: dict[type[tosa.TosaOp], Function] = {
@@ -42,7 +42,9 @@ class LowerMul(Lowering[tosa.MulOp]):
         # Narrow operands require the shift 0, so there it need not be a constant.
         if op.can_shift and (shift := tosa.scalar_of(op.shift)):
             return product(build, first, second, shift)
-        return wrapping_product(build, first, second)
+        if storage_of(op.input1) is Element.I32:
+            return build.integer(IntegerKind.MULTIPLY, first, second)
+        return build.elementwise(Function.MUL, first, second, FITTING, Element.I32)
 
 
 class LowerNegate(Lowering[tosa.NegateOp]):
@@ -67,12 +69,12 @@ class LowerNegate(Lowering[tosa.NegateOp]):
 
 
 class LowerIntDiv(Lowering[tosa.IntDivOp]):
-    """A product with the reciprocal, corrected by the remainder. Newton's method finds that of a variable."""
+    """The chip's division if it has one, and that is faster. Otherwise a product with the reciprocal, corrected."""
 
     ROOTS = (tosa.IntDivOp,)
 
     def lower(self, op: tosa.IntDivOp, build: NpuBuilder) -> SSAValue:
-        return divide(build, stored(build, op.input1), stored(build, op.input2))
+        return build.integer(IntegerKind.DIVIDE, stored(build, op.input1), stored(build, op.input2))
 
 
 LOWERINGS = (LowerNativeFunction(), LowerMul(), LowerNegate(), LowerIntDiv())

@@ -4,28 +4,28 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.tosa import ops as tosa
 from ...hardware.operations import Function
 from ...hardware.output import Output
 from ...hardware.packed import Packed
-from ..composites.bitwise import BitFunction, bitwise
-from ..composites.integers import BYTE_VALUES, shift_left, shift_right, shift_right_logically
+from ..composites.integers import BYTE_VALUES
 from .lowering import Lowering, stored
 
-_BITWISE: dict[type[tosa.TosaOp], BitFunction] = {
-    tosa.BitwiseAndOp: np.bitwise_and,
-    tosa.BitwiseOrOp: np.bitwise_or,
-    tosa.BitwiseXorOp: np.bitwise_xor,
+_BITWISE: dict[type[tosa.TosaOp], IntegerKind] = {
+    tosa.BitwiseAndOp: IntegerKind.AND,
+    tosa.BitwiseOrOp: IntegerKind.OR,
+    tosa.BitwiseXorOp: IntegerKind.XOR,
 }
 
 
 class LowerBitwise(Lowering[tosa.BitwiseOp]):
-    """Tables over pairs of nibbles, or one table if an operand is a constant that repeats one byte."""
+    """One kernel if the chip has it. Otherwise tables over pairs of nibbles, or one for a constant of equal bytes."""
 
     ROOTS = tuple(_BITWISE)
 
     def lower(self, op: tosa.BitwiseOp, build: NpuBuilder) -> SSAValue:
-        return bitwise(build, _BITWISE[type(op)], stored(build, op.input1), stored(build, op.input2))
+        return build.integer(_BITWISE[type(op)], stored(build, op.input1), stored(build, op.input2))
 
 
 class LowerNot(Lowering[tosa.UnaryOp]):
@@ -53,18 +53,18 @@ class LowerLogical(Lowering[tosa.LogicalOp]):
 
 
 class LowerShift(Lowering[tosa.ShiftOp]):
-    """The hardware's 32-bit shifts. Its right shift rounds, so a floor first takes off half a step."""
+    """One kernel if the chip has it. Otherwise a 32-bit shift, which rounds, so a floor first takes off half a step."""
 
     ROOTS = (tosa.ArithmeticRightShiftOp, tosa.LogicalLeftShiftOp, tosa.LogicalRightShiftOp)
 
     def lower(self, op: tosa.ShiftOp, build: NpuBuilder) -> SSAValue:
-        value = stored(build, op.input1)
-        amounts = stored(build, op.input2)
-        if isinstance(op, tosa.LogicalLeftShiftOp):
-            return shift_left(build, value, amounts)
         if isinstance(op, tosa.ArithmeticRightShiftOp):
-            return shift_right(build, value, amounts, rounds=op.round)
-        return shift_right_logically(build, value, amounts)
+            kind = IntegerKind.SHIFT_RIGHT_ROUNDED if op.round else IntegerKind.SHIFT_RIGHT
+        else:
+            kind = (
+                IntegerKind.SHIFT_LEFT if isinstance(op, tosa.LogicalLeftShiftOp) else IntegerKind.SHIFT_RIGHT_LOGICAL
+            )
+        return build.integer(kind, stored(build, op.input1), stored(build, op.input2))
 
 
 LOWERINGS = (LowerBitwise(), LowerNot(), LowerLogical(), LowerShift())

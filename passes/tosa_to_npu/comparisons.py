@@ -3,31 +3,37 @@
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.tosa import ops as tosa
-from ..composites.integers import equal, greater, select
+from ...hardware.operations import Element
 from .lowering import Lowering, stored
+
+_COMPARISONS: dict[type[tosa.TosaOp], IntegerKind] = {
+    tosa.EqualOp: IntegerKind.EQUAL,
+    tosa.GreaterOp: IntegerKind.GREATER,
+    tosa.GreaterEqualOp: IntegerKind.GREATER_EQUAL,
+}
 
 
 class LowerComparison(Lowering[tosa.ComparisonOp]):
-    """The sign of a difference that saturates to 8 bits. Operands that might overflow it are drawn together or cut."""
+    """The sign of a difference. If that might overflow: the chip's comparison, or operands drawn together or cut."""
 
-    ROOTS = (tosa.EqualOp, tosa.GreaterOp, tosa.GreaterEqualOp)
+    ROOTS = tuple(_COMPARISONS)
 
     def lower(self, op: tosa.ComparisonOp, build: NpuBuilder) -> SSAValue:
         first = stored(build, op.input1)
         second = stored(build, op.input2)
-        if isinstance(op, tosa.EqualOp):
-            return equal(build, first, second)
-        return greater(build, first, second, or_equal=isinstance(op, tosa.GreaterEqualOp))
+        return build.integer(_COMPARISONS[type(op)], first, second, element=Element.I8)
 
 
 class LowerSelect(Lowering[tosa.SelectOp]):
-    """One choice times the condition, plus the other times its opposite."""
+    """One choice times the condition, plus the other times its opposite; or with XOR, if the chip has it."""
 
     ROOTS = (tosa.SelectOp,)
 
     def lower(self, op: tosa.SelectOp, build: NpuBuilder) -> SSAValue:
-        return select(build, stored(build, op.condition), stored(build, op.on_true), stored(build, op.on_false))
+        operands = [stored(build, value) for value in (op.condition, op.on_true, op.on_false)]
+        return build.integer(IntegerKind.SELECT, *operands)
 
 
 LOWERINGS = (LowerComparison(), LowerSelect())

@@ -3,8 +3,8 @@
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.ops import PoolKind
 from ...dialects.tosa import ops as tosa
-from ..composites.reductions import maximum_along, minimum_along, sum_along
 from .lowering import Lowering, stored
 
 
@@ -14,17 +14,17 @@ class LowerReduceSum(Lowering[tosa.ReduceSumOp]):
     ROOTS = (tosa.ReduceSumOp,)
 
     def lower(self, op: tosa.ReduceSumOp, build: NpuBuilder) -> SSAValue:
-        return sum_along(build, stored(build, op.input), op.axis)
+        return build.reduce_along(PoolKind.SUM, stored(build, op.input), op.axis)
 
 
 class LowerReduceExtreme(Lowering[tosa.ReduceOp]):
-    """A maximum pool, between two reflections for a minimum. At 32 bits the axis is halved again and again."""
+    """A pool. If the chip lacks it, a minimum is a reflected maximum, and 32-bit values are halved again and again."""
 
     ROOTS = (tosa.ReduceMaxOp, tosa.ReduceAnyOp, tosa.ReduceMinOp, tosa.ReduceAllOp)
 
     def lower(self, op: tosa.ReduceOp, build: NpuBuilder) -> SSAValue:
-        reduce = maximum_along if isinstance(op, tosa.ReduceMaxOp | tosa.ReduceAnyOp) else minimum_along
-        return reduce(build, stored(build, op.input), op.axis)
+        kind = PoolKind.MAX if isinstance(op, tosa.ReduceMaxOp | tosa.ReduceAnyOp) else PoolKind.MIN
+        return build.reduce_along(kind, stored(build, op.input), op.axis)
 
 
 LOWERINGS = (LowerReduceSum(), LowerReduceExtreme())

@@ -4,12 +4,14 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.rules.support import is_candidate
 from ...dialects.tosa.types import type_name
-from ...hardware.operations import Element, Function, Rounding, Scale
+from ...hardware.operations import Element, Rounding, Scale
 from ...hardware.output import Output
+from ...hardware.packed import Packed
 from ..composites import wide
 from ..composites.functions import segments_between
 from .lowering import Lowering, storage_of, stored
@@ -78,7 +80,7 @@ class LowerClamp(Lowering[tosa.ClampOp]):
 
 
 class LowerTable(Lowering[tosa.TableOp]):
-    """An 8-bit table is the output stage's. A 16-bit one looks up the base, the slope and the fraction apart."""
+    """The output stage's table. Unless that can give 32 bits, the base, slope and fraction are looked up apart."""
 
     ROOTS = (tosa.TableOp,)
 
@@ -98,15 +100,8 @@ class LowerTable(Lowering[tosa.TableOp]):
         table = tosa.constant_of(op.table)
         if not op.interpolates:
             return build.look_up(source, table)
-        bases, slopes = segments_between(table).T
-        zeros = np.zeros_like(bases)
-        one = 1 << _FRACTION_BITS
-        slope = build.look_up(source, np.stack((slopes, zeros), 1))
-        fraction = build.look_up(source, np.stack((zeros, zeros + one), 1))
-        rise = build.elementwise(Function.MUL, slope, fraction, element=Element.I32)
-        entry = build.look_up(source, np.stack((bases, zeros), 1))
-        base = build.elementwise(Function.MUL, entry, one, element=Element.I32)
-        return build.elementwise(Function.ADD, base, rise)
+        pairs = Packed.of(segments_between(table).astype(np.int16))
+        return build.integer(IntegerKind.INTERPOLATE, source, element=Element.I32, pairs=pairs)
 
 
 LOWERINGS = (LowerRescale(), LowerClamp(), LowerTable())

@@ -29,6 +29,9 @@ class U55(EthosU):
     def has_kernel_for(self, op: Operation) -> bool:
         return isinstance(op, _KERNEL_OPS)
 
+    def integer_patterns(self, module: ModuleOp) -> Sequence["Pattern[Any]"]:
+        return ()
+
     def legalising_patterns(self) -> Sequence["Pattern[Any]"]:
         from . import broadcasts, widths
 

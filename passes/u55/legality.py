@@ -24,4 +24,9 @@ def one_broadcast(op: npu.AnyCompute) -> str | None:
     return f"the first operand is {format_shape(shape_of(op.first))} and the result {format_shape(shape)}"
 
 
-KERNEL_RULES = (kernel_shape, kernel_window, depth_multiplier, pool_padding, pool_width, one_broadcast)
+@constraint("This family has none of the functions, pools, operand scales and tables that only some chips have.")
+def common_form(op: npu.AnyCompute) -> str | None:
+    return f"{op.name} has one of them" if op.is_extra else None
+
+
+KERNEL_RULES = (common_form, kernel_shape, kernel_window, depth_multiplier, pool_padding, pool_width, one_broadcast)

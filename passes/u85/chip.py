@@ -29,6 +29,11 @@ class U85(EthosU):
 
         return isinstance(op, npu.ComputeOp) or has_kernel_for(op)
 
+    def integer_patterns(self, module: ModuleOp) -> Sequence["Pattern[Any]"]:
+        from .integers import patterns_for
+
+        return patterns_for(module)
+
     def legalising_patterns(self) -> Sequence["Pattern[Any]"]:
         from . import arithmetic, compounds, indexing
 

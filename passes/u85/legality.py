@@ -5,7 +5,6 @@ from ...dialects.npu import ops as npu
 from ...dialects.tensors import element_of
 from ...hardware.geometry import MAX_DILATION, MAX_STRIDE, SUB_KERNEL, Upscale
 from ...hardware.operations import UNIT, UNSCALED, Element, Function, Rounding, Scale
-from ...hardware.output import table_index_type
 from ..legalize.rules import depth_multiplier, kernel_shape, pool_padding
 from .magnitudes import CONVOLUTIONS, Magnitudes, RoughMagnitudes, function_of, has_long_sums, pool_kind_of, span
 
@@ -16,12 +15,6 @@ _RECIPROCAL_BITS = 30
 
 def multiplier_bits(op: npu.AnyCompute) -> int:
     return _LONG_SUM_MULTIPLIER_BITS if has_long_sums(op) else MULTIPLIER_BITS
-
-
-def index_type(op: npu.AnyCompute) -> Element:
-    """The type to which the zero point and the clamp belong."""
-    result = element_of(op.result)
-    return result if op.output.table is None else table_index_type(result)
 
 
 def dividing_scale(taps: int) -> Scale:
@@ -53,7 +46,7 @@ def input_zero_point(op: npu.AnyCompute) -> str | None:
 
 @constraint("Only an 8-bit result or table index has a zero point, and it lies within that type.")
 def output_zero_point(op: npu.AnyCompute) -> str | None:
-    element = index_type(op)
+    element = op.output.index_type(element_of(op.result))
     low, high = (element.min, element.max) if element.bits == 8 else (0, 0)
     return outside("a zero point", op.output.zero_point, low, high)
 
@@ -100,7 +93,7 @@ def takes_no_scale(op: npu.AnyCompute) -> bool:
     """Of the elementwise functions, only MUL can shift a 32-bit result."""
     function = function_of(op)
     if function is None:
-        return pool_kind_of(op) in (npu.PoolKind.MAX, npu.PoolKind.AVERAGE)
+        return pool_kind_of(op) in (npu.PoolKind.MAX, npu.PoolKind.MIN, npu.PoolKind.AVERAGE)
     if function is Function.ABS and element_of(op.input).bits == 32:
         return True
     return function in UNSCALED or (element_of(op.result).bits == 32 and function is not Function.MUL)

@@ -66,7 +66,8 @@ class Magnitudes:
         operands = self.centred()
         if not isinstance(op, npu.ElementwiseOp) or op.parameters.operand_scales is None:
             return operands
-        first, second = map(np.array, operands)
+        first = np.array(operands[0])
+        second = np.array(operands[-1])
         return [
             span(ends) for ends in align_operands(first, second, op.parameters.operand_scales, element_of(op.input))
         ]
@@ -131,7 +132,7 @@ def _function_range(function: Function, first: Range, second: Range) -> Range:
     if function is Function.ABS:
         return Range(0, first.magnitude)
     if function is Function.LEAKY_RELU:
-        return first
+        return Range(min(second.low, 0), max(first.high, 0))
     return elementwise_range(function, first, second) or Range(I32.min, I32.max)
 
 

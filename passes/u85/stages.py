@@ -8,7 +8,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import MAX_SHIFT
 from ...hardware.datapath import operand_shift
-from ...hardware.operations import UNIT, Element, Function, OperandScales, Scale
+from ...hardware.operations import RESCALES_BOTH, UNIT, Element, Function, OperandScales, Scale
 from ...hardware.output import FITTING, Output
 from ..composites.integers import product
 from ..composites.ranges import Range
@@ -43,7 +43,11 @@ def centred(build: NpuBuilder, value: SSAValue, zero_point: int) -> SSAValue:
 def _operand_terms(op: npu.ElementwiseOp, build: NpuBuilder) -> list[Term]:
     """The operands, each with its scale."""
     values = [centred(build, *pair) for pair in zip(op.operands, op.zero_points, strict=False)]
-    mode, first, second, rounding = op.parameters.operand_scales or OperandScales()
+    scales = op.parameters.operand_scales or OperandScales()
+    mode, first, second, rounding, _ = scales
+    if mode == RESCALES_BOTH:
+        stages = [Output(scale, rounding=rounding, fits=True) for scale in scales.both]
+        return [Term(build.requantize(*pair)) for pair in zip(values, stages, strict=False)]
     if mode == 0:
         return [Term(*pair) for pair in zip(values, (first.multiplier, second), strict=False)]
     headroom = operand_shift(element_of(op.input))

@@ -1,10 +1,13 @@
-"""Legalising for the Ethos-U85 with no back end, and running the result while watching every 32-bit value."""
+"""Compiling or only legalising for the Ethos-U85, and running the result while watching every 32-bit value."""
 
 import numpy as np
 
+from support.compiling import load, target
+from xdsl_npu.backends.files import write_module
 from xdsl_npu.dialects.constraints import violations
 from xdsl_npu.dialects.npu import ops as npu
 from xdsl_npu.dialects.tensors import element_of
+from xdsl_npu.driver.compiler import compile_module
 from xdsl_npu.hardware import datapath
 from xdsl_npu.hardware.operations import UNIT, Element, Function, OperandScales
 from xdsl_npu.hardware.output import Output
@@ -15,6 +18,15 @@ from xdsl_npu.passes.rewriting import apply_patterns
 from xdsl_npu.passes.u85.arithmetic import PATTERNS
 from xdsl_npu.passes.u85.chip import U85
 from xdsl_npu.passes.u85.legality import KERNEL_RULES
+
+SIZES = (128, 256, 512, 1024, 2048)
+
+
+def on_u85(module, size=256):
+    """A runner of the module's compiled form. It refuses a hazard, and anything that is not proven."""
+    compiled = module.clone()
+    compile_module(compiled, target(f"ethos-u85-{size}"))
+    return Runner(load(write_module(compiled, "tflite")), strict=True)
 
 
 def legalise(module):

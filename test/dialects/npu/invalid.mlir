@@ -281,9 +281,9 @@ func.func @elementwise_scaling(%x: tensor<4xi8>, %y: tensor<4xi8>) {
 
 // -----
 
-// CHECK: npu.elementwise: ElementwiseScaling: shr takes 8 bits to 8.
-func.func @elementwise_scaling(%x: tensor<4xi8>, %y: tensor<4xi8>) {
-  %out = npu.elementwise(%x, %y) <function = shr> : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
+// CHECK: npu.elementwise: ElementwiseScaling: clz takes 8 bits to 8.
+func.func @elementwise_scaling(%x: tensor<4xi8>) {
+  %out = npu.elementwise(%x) <function = clz> : (tensor<4xi8>) -> tensor<4xi8>
   func.return
 }
 
@@ -305,9 +305,9 @@ func.func @elementwise_scaling(%x: tensor<4xi8>, %y: tensor<4xi8>) {
 
 // -----
 
-// CHECK: npu.elementwise: ElementwiseScaling: expected a mode in 0..2, got 3.
+// CHECK: npu.elementwise: ElementwiseScaling: expected a mode in 0..3, got 4.
 func.func @elementwise_scaling(%x: tensor<4xi8>, %y: tensor<4xi8>) {
-  %out = npu.elementwise(%x, %y) <function = add, operand_scales = <mode = 3>> : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
+  %out = npu.elementwise(%x, %y) <function = add, operand_scales = <mode = 4>> : (tensor<4xi8>, tensor<4xi8>) -> tensor<4xi8>
   func.return
 }
 

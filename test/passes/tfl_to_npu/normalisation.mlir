@@ -20,7 +20,7 @@ func.func @rounds_once(%x: tensor<2x4x!in>) -> tensor<2x4x!out> {
 // CHECK: npu.reduce_sum
 // CHECK: function = max
 // CHECK: function = min
-// CHECK: function = mul, output = <scale = <shift = 30>, zero_point = 128>
+// CHECK: function = mul, output = <scale = <shift = 30>, zero_point = 128, fits = true>
 // CHECK-NOT: npu.{{elementwise|pool|conv2d}}
 // CHECK: func.return
 !in = !quant.uniform<u8:f32, 0.5:128>

@@ -66,7 +66,7 @@ func.func @of_i16(%x: tensor<2x4x!in>) -> tensor<2x4x!out> {
 // CHECK: kind = max
 // CHECK: npu.reduce_sum
 // CHECK-COUNT-2: function = clz
-// CHECK: function = sub, output = <scale = <shift = 21>, zero_point = 127>
+// CHECK: function = sub, output = <scale = <shift = 21>, zero_point = 127, fits = true>
 // CHECK-NOT: npu.{{elementwise|pool|conv2d}}
 // CHECK: func.return
 !in = !quant.uniform<i8:f32, 0.5:-3>

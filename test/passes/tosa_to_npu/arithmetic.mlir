@@ -1,4 +1,4 @@
-// RUN: npu-opt %s --split-input-file --tosa-to-npu | filecheck %s
+// RUN: npu-opt %s --split-input-file --tosa-to-npu --npu-decompose | filecheck %s
 
 // CHECK-LABEL: @add
 // CHECK: npu.elementwise(%x, %y) <function = add> : {{.*}} -> tensor<2x4xi32>

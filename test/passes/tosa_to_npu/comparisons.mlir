@@ -1,4 +1,4 @@
-// RUN: npu-opt %s --split-input-file --tosa-to-npu | filecheck %s
+// RUN: npu-opt %s --split-input-file --tosa-to-npu --npu-decompose | filecheck %s
 
 // CHECK-LABEL: @equal
 // CHECK: npu.bitcast(%x) : {{.*}} -> tensor<2x8xi16>

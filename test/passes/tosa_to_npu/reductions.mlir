@@ -1,4 +1,4 @@
-// RUN: npu-opt %s --split-input-file --tosa-to-npu | filecheck %s
+// RUN: npu-opt %s --split-input-file --tosa-to-npu --npu-decompose | filecheck %s
 
 // CHECK-LABEL: @last_axis
 // CHECK: npu.reduce_sum(%x) <> : {{.*}} -> tensor<2x1xi32>

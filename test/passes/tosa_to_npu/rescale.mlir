@@ -1,8 +1,8 @@
-// RUN: npu-opt %s --split-input-file --tosa-to-npu | filecheck %s
+// RUN: npu-opt %s --split-input-file --tosa-to-npu --npu-decompose | filecheck %s
 
 // The zero points and the rounding carry over.
 // CHECK-LABEL: @rescale
-// CHECK: npu.requantize(%0) <zero_point = 4, output = <scale = <multiplier = 1288490189, shift = 32>, rounding = double, zero_point = -5>>
+// CHECK: npu.requantize(%0) <zero_point = 4, output = <scale = <multiplier = 1288490189, shift = 32>, rounding = double, zero_point = -5, fits = true>>
 func.func @rescale(%0: tensor<2x8xi8>) -> tensor<2x8xi8> {
   %1 = "tosa.const"() <{values = dense<1288490189> : tensor<1xi32>}> : () -> tensor<1xi32>
   %2 = "tosa.const"() <{values = dense<32> : tensor<1xi8>}> : () -> tensor<1xi8>

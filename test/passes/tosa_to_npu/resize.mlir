@@ -84,7 +84,7 @@ func.func @bilinear_by_gathers(%x: tensor<1x4x3x2xi8>) -> (tensor<1x20x18x2xi32>
 // CHECK-NOT: i48
 // CHECK: func.return
 // WHOLE-LABEL: @i48_rescaled
-// WHOLE-NEXT: npu.resize(%x) <mode = sum, {{.*}}output = <scale = <multiplier = 16384, shift = 16>>> {{.*}} -> tensor<1x5x5x2xi16>
+// WHOLE-NEXT: npu.resize(%x) <mode = sum, {{.*}}output = <scale = <multiplier = 16384, shift = 16>, fits = true>> {{.*}} -> tensor<1x5x5x2xi16>
 func.func @i48_rescaled(%x: tensor<1x3x3x2xi16>) -> (tensor<1x5x5x2xi16>) {
   %0 = "tosa.const_shape"() <{values = dense<[2, 1, 2, 1]> : tensor<4xindex>}> : () -> !tosa.shape<4>
   %1 = "tosa.const_shape"() <{values = dense<[0, 0]> : tensor<2xindex>}> : () -> !tosa.shape<2>

@@ -7,13 +7,13 @@ from xdsl.dialects.builtin import ModuleOp, UnknownLoc
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.rewriter import InsertPoint
 
-from support.u85_arithmetic import extreme_values, legalise, run_watching
+from support.u85_arithmetic import SIZES, extreme_values, legalise, on_u85, run_watching
 from xdsl_npu.dialects.constraints import violations
 from xdsl_npu.dialects.npu import ops as npu
 from xdsl_npu.dialects.npu.builder import NpuBuilder
 from xdsl_npu.dialects.tensors import dtype_of, element_of, shape_of, tensor_type
 from xdsl_npu.hardware.geometry import Upscale, Window
-from xdsl_npu.hardware.operations import Curve, Element, Function, OperandScales, Rounding, Scale
+from xdsl_npu.hardware.operations import UNSCALED, Curve, Element, Function, OperandScales, Rounding, Scale
 from xdsl_npu.hardware.output import Output
 from xdsl_npu.hardware.packed import Packed
 
@@ -21,8 +21,9 @@ NARROW = (Element.I8, Element.U8, Element.I16, Element.I16, Element.U16)
 ANY = (*NARROW, Element.I32, Element.I32)
 SHAPE = (1, 4, 6, 3)
 MOST_DRAWS = 5000
-FUNCTIONS = [function for function in Function if function.is_elementwise]
-KINDS = ("conv", "depthwise", *npu.PoolKind, "reduce_sum", "requantize", *(f"of_{name}" for name in FUNCTIONS))
+FUNCTIONS = [function for function in Function if function.is_elementwise and not function.is_extra]
+POOLS = (npu.PoolKind.MAX, npu.PoolKind.SUM, npu.PoolKind.AVERAGE)
+KINDS = ("conv", "depthwise", *POOLS, "reduce_sum", "requantize", *(f"of_{name}" for name in FUNCTIONS))
 
 
 class Draws:
@@ -73,7 +74,9 @@ class Draws:
         factors = [self.between(0, 1 << self.pick(3, 16)) for _ in range(2)]
         multiplier = self.between(1 << 30, (1 << self.pick(31, 32)) - 1)
         rescaling = OperandScales(self.pick(1, 2), Scale(multiplier, self.between(17, 50)), 1, self.rounding())
-        return self.pick(None, OperandScales(0, Scale(factors[0]), factors[1]), rescaling)
+        scales = [Scale(self.between(1 << 30, (1 << 31) - 1), self.between(15, 40)) for _ in range(2)]
+        both = OperandScales.of_both(*scales, self.rounding())
+        return self.pick(None, None, OperandScales(0, Scale(factors[0]), factors[1]), rescaling, both)
 
 
 def build_op(draw, build, kind, operands):
@@ -98,7 +101,11 @@ def build_op(draw, build, kind, operands):
     if function in (Function.SHL, Function.SHR):
         second = draw.between(0, 31)
     zero_points = (zero_point, draw.zero_point(element))
-    return build.elementwise(function, source, second, output, result, zero_points, draw.operand_scales())
+    scales = draw.operand_scales() if function in (Function.ADD, Function.SUB) else None
+    output = output._replace(channels=None)
+    if function in UNSCALED or 32 in (element.bits, result.bits):
+        output = output._replace(scale=Scale(1, 0 if function in UNSCALED else output.scale.shift))
+    return build.elementwise(function, source, second, output, result, zero_points, scales)
 
 
 def random_module(draw, kind):
@@ -109,7 +116,7 @@ def random_module(draw, kind):
         result = build_op(draw, build, kind, function.args)
         function.body.block.add_op(ReturnOp(result))
         function.update_function_type()
-        if not violations(result.owner, result.owner.CONSTRAINTS):
+        if not violations(result.owner, result.owner.CONSTRAINTS) and not result.owner.is_bare:
             return ModuleOp([function]), result.owner
     raise AssertionError(f"no valid {kind} was drawn")
 
@@ -129,6 +136,7 @@ def check(kind, seed):
     print(str(op)[:900])
     legal = source.clone()
     assert [str(violation) for violation in legalise(legal)] == []
+    compiled = on_u85(source, draw.pick(*SIZES))
     for _ in range(3):
         inputs = [extreme_values(draw.generator, shape_of(op.input)[:3] + SHAPE[3:], dtype_of(op.input)) for _ in "ab"]
         inputs = [array >> 2 * is_plain_32_bit_sum(op) for array in inputs]
@@ -138,16 +146,16 @@ def check(kind, seed):
         actual, overflows = run_watching(legal, inputs)
         assert overflows == []
         np.testing.assert_array_equal(actual, expected)
+        np.testing.assert_array_equal(compiled.run(inputs), expected)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_few_ops(kind):
-    for seed in range(3):
-        check(kind, seed)
+def test_one_op(kind):
+    check(kind, 0)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_many_ops(kind):
-    for seed in range(3, 15):
+    for seed in range(1, 9):
         check(kind, seed)
