@@ -7,8 +7,11 @@ import numpy as np
 from ..arithmetic import sigmoid_points
 from ..computations import Computation, Encoded
 from ..operations import Curve
+from .operations import is_copy
 
 _MIDDLE = 32768
+_SECOND_PAIR = -255 * 512
+"""The lowest input of a sigmoid that is beyond the first pair."""
 
 
 @cache
@@ -23,11 +26,22 @@ def curve_table(curve: Curve) -> bytes:
     return pairs.astype("<i2").tobytes()
 
 
+def _reaches_first_pair(computation: Computation) -> bool:
+    """Whether a sigmoid may read the one pair in which its table differs from the tanh's."""
+    source = computation.inputs[0]
+    stage = computation.stage
+    if not is_copy(computation) or stage.channels is not None:
+        return True
+    return int(stage.scaled(np.array([source.element.min - source.zero_point]))[0]) < _SECOND_PAIR
+
+
 def table_of(computation: Computation) -> Encoded | None:
     """What a chain needs in the table memory."""
     for each in computation.chain:
         if each.stage.table is not None:
             return Encoded(tables=(each.stage.table.data,))
         if each.stage.curve is not None:
-            return Encoded(tables=(curve_table(each.stage.curve),))
+            # One table for both curves stays loaded through the steps of a recurrent layer.
+            curve = each.stage.curve if _reaches_first_pair(each) else Curve.TANH
+            return Encoded(tables=(curve_table(curve),))
     return None

@@ -108,7 +108,8 @@ class _LimitedPattern(Pattern[npu.AnyCompute]):
     def _is_native(self, op: npu.AnyCompute, axis: int) -> bool:
         window = op.window
         rows = MAX_WINDOW_ROWS if isinstance(op, npu.PoolOp) else self._limits.convolution_rows
-        takes_stride = window.stride[axis] <= MAX_STRIDE or (self._limits.keeps_sums and _is_worth_phases(op, axis))
+        keeps_sums = self._limits.keeps_sums and not op.is_bare
+        takes_stride = window.stride[axis] <= MAX_STRIDE or (keeps_sums and _is_worth_phases(op, axis))
         return takes_stride and window.dilation[axis] <= MAX_DILATION and window.reach(axis) <= (rows, MAX_AXIS)[axis]
 
     def _is_one_kernel(self, op: npu.AnyCompute) -> bool:

@@ -15,6 +15,7 @@ from ..optimize.narrow_channels import FoldNarrowChannels
 from ..optimize.regrouping import ReshapeConvolution
 from ..optimize.views import SinkView
 from ..rewriting import Pattern, only_producer
+from .arithmetic import TUNING
 from .compounds import ScaleInKernel
 from .forms import ReverseInTurn, SpreadTaps
 
@@ -31,4 +32,4 @@ class FoldUnchained(FoldNarrowChannels):
 def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Pattern[Any]]]:
     reshaping = (ExpandDepthMultiplier(), ReshapeConvolution(module)) if options.reshape_shallow else ()
     spreading = SpreadTaps(target_of(module).system.accelerator.macs)
-    return (ScaleInKernel(), spreading, *reshaping, SinkView()), (FoldUnchained(BRICK), ReverseInTurn())
+    return TUNING, (ScaleInKernel(), spreading, *reshaping, SinkView()), (FoldUnchained(BRICK), ReverseInTurn())

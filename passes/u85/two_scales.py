@@ -14,13 +14,16 @@ from ..rewriting import Pattern, only_producer
 from .magnitudes import span
 
 I16, I32 = Element.I16, Element.I32
+ROUNDINGS = (Rounding.NATURAL, Rounding.DOUBLE)
 
 
-def _is_one_scale(operand: Widened, scale: Scale, rounding: Rounding) -> bool:
+def one_scale(operand: Widened, rounding: Rounding) -> Scale | None:
+    """An input scale that gives every value just what its rescales give."""
+    scale = combined_scale(operand)
     if not 0 <= scale.shift <= MAX_SHIFT or scale.multiplier > I32.max:
-        return False
+        return None
     centred, wide = operand.levels()
-    return bool((apply_scale(centred, *scale, rounding) == wide).all())
+    return scale if (apply_scale(centred, *scale, rounding) == wide).all() else None
 
 
 class ScaleBothOperands(Pattern[npu.RequantizeOp]):
@@ -32,11 +35,10 @@ class ScaleBothOperands(Pattern[npu.RequantizeOp]):
         if (found := rescaled_sum(op)) is None:
             return None
         function, first, second = found
-        scales = (combined_scale(first), combined_scale(second))
-        for rounding in (Rounding.NATURAL, Rounding.DOUBLE):
-            if all(_is_one_scale(*each, rounding) for each in zip((first, second), scales, strict=True)):
+        for rounding in ROUNDINGS:
+            if (first_scale := one_scale(first, rounding)) and (second_scale := one_scale(second, rounding)):
                 zero_points = (first.zero_point, second.zero_point)
-                both = OperandScales.of_both(*scales, rounding)
+                both = OperandScales.of_both(first_scale, second_scale, rounding)
                 return build.elementwise(
                     function, first.source, second.source, op.output, element_of(op.result), zero_points, both
                 )

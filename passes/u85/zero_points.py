@@ -1,5 +1,7 @@
 """Zero points and clamps that a kernel of the Ethos-U85 cannot have: it has zero points only on 8-bit maps."""
 
+from functools import lru_cache
+
 import numpy as np
 from xdsl.ir import SSAValue
 
@@ -8,7 +10,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import element_of, shape_of
 from ...hardware.geometry import Upscale
 from ...hardware.operations import UNIT, Element, Function
-from ...hardware.output import Output
+from ...hardware.output import PLAIN, Output
 from ..composites.ranges import Range
 from ..legalize.windows import padded_explicitly, upscaled_explicitly
 from ..rewriting import Pattern
@@ -62,6 +64,28 @@ class PoolStoredValues(Pattern[npu.PoolOp]):
         if not commutes or not (input_zero_point.check(op) or output_zero_point.check(op)):
             return None
         return build.requantize(build.pool(kind, op.input, window), output, element_of(op.result), zero_point)
+
+
+@lru_cache(16)
+def _clamps_as_if_saturated(output: Output) -> bool:
+    """Whether, for every sum of two i16 values, the clamp does what saturating that sum to i16 would."""
+    sums = np.arange(2 * I16.min, 2 * I16.max + 2)
+    saturated = output._replace(clamp=None).finished(output.scaled(sums.clip(I16.min, I16.max)), I16)
+    return bool((output.finished(output.scaled(sums), I16) == saturated).all())
+
+
+class SaturateBeforeCurve(Pattern[npu.ElementwiseOp]):
+    """An LSTM's gate is a saturated sum and then a curve. On so short a range a sigmoid can use the tanh's table."""
+
+    ROOTS = (npu.ElementwiseOp,)
+
+    def rewrite(self, op: npu.ElementwiseOp, build: NpuBuilder) -> SSAValue | None:
+        is_plain_sum = op.parameters._replace(output=PLAIN) == npu.Elementwise(Function.ADD)
+        if not is_plain_sum or not bare_curve.check(op) or {*map(element_of, op.operands)} != {I16}:
+            return None
+        if not _clamps_as_if_saturated(op.output):
+            return None
+        return build.requantize(with_output(op, build, PLAIN), op.output._replace(clamp=None))
 
 
 class ClampAfterCurve(Pattern[npu.AnyCompute]):
@@ -148,6 +172,7 @@ class CentreIn32Bits(Pattern[npu.AnyCompute]):
 PATTERNS = (
     OffsetByScalar(),
     PoolStoredValues(),
+    SaturateBeforeCurve(),
     ClampAfterCurve(),
     AddOutputZeroPoint(),
     FoldZeroPointIntoBias(),

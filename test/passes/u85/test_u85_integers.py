@@ -13,10 +13,15 @@ from xdsl_npu.interpreters.runner import Runner
 
 SHAPE = (3, 5, 20)
 TYPES = ("i8", "i16", "i32")
+PATTERN_FILES = (
+    *("integers", "two_scales", "narrow_constants", "short_rows"),
+    *("zero_points", "scales", "saturation", "missing_forms"),
+)
 LIT_INPUTS = [
-    pytest.param(part, id=f"{name}-{number}")
-    for name in ("integers", "two_scales", "zero_points", "scales", "saturation", "missing_forms")
-    for number, part in enumerate((Path(__file__).parent / f"{name}.mlir").read_text().split("// -----"))
+    pytest.param(part, id=f"{path.stem}-{number}")
+    for path in sorted(Path(__file__).parent.glob("*.mlir"))
+    for number, part in enumerate(path.read_text().split("// -----"))
+    if path.stem in PATTERN_FILES
 ]
 
 
@@ -103,4 +108,19 @@ def test_a_sum_of_two_rescaled_operands(type, rounding):
     total = graph.rescale(graph.op("sub", [first, second], SHAPE, "i32"), 0.00107, type, rounding=rounding)
     text = graph.text(total)
     assert_equal_to_reference(text, [values(type), values(type, seed=1)])
+    assert sum(op.name == "ethosu85.kernel" for op in assert_exact(text, "ethos-u85-256").walk()) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "type", "factor"), [("mul", "i8", 1), ("add", "i8", 1.37), ("sub", "i8", 412345.6), ("add", "i16", 1)]
+)
+def test_a_widened_constant_is_narrow_again(name, type, factor):
+    graph = TosaGraph((SHAPE, type))
+    zero_points = (-7, 0) if type == "i8" else (0, 0)
+    variable = graph.rescale(graph.arguments[0], 1 if name == "mul" else 0.83 * factor, "i32", zero_points)
+    constant = graph.rescale(graph.const(values(type, (1, 5, 20), 1), type), factor, "i32", zero_points)
+    operands = [constant, variable, *([graph.const([0], "i8")] if name == "mul" else [])]
+    wide = graph.op(name, operands, SHAPE, "i32")
+    text = graph.text(graph.rescale(wide, 0.01 if name == "mul" else 0.6 / factor, type))
+    assert_equal_to_reference(text, [values(type)])
     assert sum(op.name == "ethosu85.kernel" for op in assert_exact(text, "ethos-u85-256").walk()) == 1

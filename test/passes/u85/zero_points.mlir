@@ -75,3 +75,16 @@ func.func @centred(%x: tensor<1x2x2x4xi16>, %y: tensor<1x2x2x4xi16>) -> tensor<1
   %0 = npu.elementwise(%x, %y) <function = max, zero_points = [5, 0]> : (tensor<1x2x2x4xi16>, tensor<1x2x2x4xi16>) -> tensor<1x2x2x4xi16>
   func.return %0 : tensor<1x2x2x4xi16>
 }
+
+// -----
+
+// A clamp at the curve of the lowest and the highest i16 saturates the sum instead.
+// CHECK-LABEL: @gate
+// CHECK: npu.elementwise({{.*}}) <function = add> {{.*}}xi16>
+// CHECK: npu.requantize({{.*}}) <output = <scale = <multiplier = 3>, curve = sigmoid>> {{.*}}xi16>
+// CHECK-NOT: npu.{{elementwise|requantize|pool}}
+// CHECK: func.return
+func.func @gate(%x: tensor<1x2x2x4xi16>, %y: tensor<1x2x2x4xi16>) -> tensor<1x2x2x4xi16> {
+  %0 = npu.elementwise(%x, %y) <function = add, output = <scale = <multiplier = 3>, curve = sigmoid, clamp = [11, 32757]>> : (tensor<1x2x2x4xi16>, tensor<1x2x2x4xi16>) -> tensor<1x2x2x4xi16>
+  func.return %0 : tensor<1x2x2x4xi16>
+}
