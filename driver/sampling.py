@@ -14,6 +14,7 @@ from ..hardware.errors import NpuError
 from ..hardware.operations import Element
 from ..interpreters.runner import Runner
 from ..interpreters.tfl import RejectedValuesError
+from . import tfl_inputs
 from .compiler import holds_tosa
 
 Bounds = tuple[int, int]
@@ -64,15 +65,27 @@ class Samples(NamedTuple):
 
 def sample_subgraph(module: ModuleOp, inferences: int, seed: int, entry: int = 0) -> Samples:
     """For a TFLite model, whose signatures may start in any subgraph."""
+
+    def draw(arguments: Sequence[SSAValue], generator: np.random.Generator, bounds: Bounds | None) -> list[Array]:
+        inputs = zip(arguments, random_inputs(arguments, generator, bounds), strict=True)
+        return [tfl_inputs.allowed_values(argument, drawn, generator) for argument, drawn in inputs]
+
     rejection = None
+    noted: Samples | None = None
     for bounds in (None, (0, 127), (0, 31), *_SMALL_BOUNDS):
         runner = Runner(module, entry=entry)
         generator = np.random.default_rng(seed)
-        drawn = (random_inputs(runner.inputs, generator, bounds) for _ in range(inferences))
+        drawn = (draw(runner.inputs, generator, bounds) for _ in range(inferences))
         try:
-            return Samples(runner, [Run(inputs, runner.run(inputs)) for inputs in drawn])
+            runs = [Run(inputs, runner.run(inputs)) for inputs in drawn]
         except RejectedValuesError as error:
             rejection = rejection or error
+            continue
+        if not runner.has_met_bad_operands:
+            return Samples(runner, runs)
+        noted = noted or Samples(runner, runs)
+    if noted:
+        return noted
     raise NpuError(f"the model rejects random inputs, so give npu-run your own with --input: {rejection}")
 
 

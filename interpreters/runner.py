@@ -28,6 +28,7 @@ from .arena import Arena
 from .findings import Findings
 from .memory import Memory
 from .npu_control import NpuControl
+from .simulation import DIVISION_BY_ZERO, INDEX_OUTSIDE
 from .simulators import simulator_of
 from .tfl import OperatorRunner
 
@@ -90,6 +91,12 @@ class Runner:
             for setting, place in simulator.notes.items()
         ]
         return unproven + self._findings.notes
+
+    @property
+    def has_met_bad_operands(self) -> bool:
+        """Whether a program has met values that the source's operator would have rejected."""
+        notes = (note for simulator in self._simulators.values() for note in simulator.notes)
+        return not {INDEX_OUTSIDE, DIVISION_BY_ZERO}.isdisjoint(notes)
 
     def run(self, inputs: Sequence[Array]) -> list[Array]:
         if len(inputs) != len(self.inputs):

@@ -14,6 +14,9 @@ from .checker.addresses import MAX_ELEMENTS
 from .findings import Fault, Findings
 from .memory import Memory
 
+INDEX_OUTSIDE = "an index outside 0..IDX_MAX"
+DIVISION_BY_ZERO = "a division by zero"
+
 
 def report_faults(faults: Iterable[tuple[Operation, Fault]], findings: Findings) -> None:
     reported: set[str] = set()

@@ -39,8 +39,8 @@ class Chip(ABC):
     window_limits = WindowLimits()
 
     @abstractmethod
-    def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
-        """What a `tfl` operator must meet to be faster here than on the CPU."""
+    def operator_rules(self, kind: type[Operation]) -> Sequence[Constraint[Any]]:
+        """What a supported `tfl` operator must also meet here: a form that suits the chip, and to beat the CPU."""
 
     @abstractmethod
     def has_kernel_for(self, op: Operation) -> bool:

@@ -62,7 +62,7 @@ SUPPORT = {
     "constraint_weights_const": Account(
         "Weights are constant.",
         enforced=("CONV_2D.ConstantWeights",),
-        lifted="FULLY_CONNECTED with computed weights becomes products and their sums.",
+        lifted="Computed weights become products and their sums: in convolutions only on the Ethos-U85.",
     ),
     "constraint_weights_limit": Account(
         "The magnitudes of a channel's weights add up to at most 127 x 65536.",

@@ -83,7 +83,7 @@ def summary_csv_name(network: str, system: System) -> str:
 
 
 def _supported_operators() -> Iterator[str]:
-    from ..passes.u55.speed import speed_rules
+    from ..passes.u55.chip import U55
 
     yield "# Supported TFLite operators\n"
     yield "An operator runs on the NPU if it meets its rules. Any other operator stays on the CPU."
@@ -92,7 +92,7 @@ def _supported_operators() -> Iterator[str]:
         yield f"\n## {name}\n"
         sentences = dict.fromkeys(rule.sentence for rule in (*op.CONSTRAINTS, *op.SUPPORT))
         yield from (f"- {sentence}" for sentence in sentences)
-        yield from (f"- On Ethos-U55 and Ethos-U65 only: {rule.sentence}" for rule in speed_rules(op))
+        yield from (f"- On Ethos-U55 and Ethos-U65 only: {rule.sentence}" for rule in U55().operator_rules(op))
 
 
 def answer_query(arguments: argparse.Namespace) -> bool:

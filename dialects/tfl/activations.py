@@ -92,10 +92,16 @@ class LeakyReluOp(UnaryOp):
 
 
 class AbsOp(UnaryOp):
-    """The magnitude of `input`."""
+    """The magnitude of `input`. For i32 it is that of the stored integers, of which the lowest stays as it is."""
 
     name = "tfl.abs"
-    SUPPORT = (*rules.feature_map_support(I8, I16), *_RESCALING)
+    SUPPORT = (
+        rules.types(I8, I16, I32),
+        rules.unless_32_bits(rules.quantised()),
+        rules.not_empty,
+        rules.symmetric_int16,
+        rules.unless_32_bits(requantise_range),
+    )
     traits = operator_traits(Pointwise(is_portable=True))
 
 

@@ -15,9 +15,10 @@ from ..tensors import MAX_TENSOR_BYTES, Dims, dtype_of, format_shape, optional_e
 from . import rules
 from .accessors import Operand, OperandList, Option, OptionalOperand
 from .base import FusedOp, constant_value, integers_in, operator_traits, required_constant, why_not_constant
+from .indexing import index_type_fault
 from .inference import ShapedOp, axis_within, copy_support, replaced, shape_rule
 from .open_shapes import require
-from .rules import I8, I32, U8
+from .rules import I8, I16, U8
 from .tables import schema
 from .traits import Rearranges, SizedByOperand
 
@@ -156,7 +157,7 @@ def _margins(operand: SSAValue, what: str, rank: int) -> tuple[list[int], list[i
 
 
 def _zero_of(result: SSAValue) -> int:
-    return 0 if optional_element_of(result) is I32 else scale_and_zero_point(result).zero_point
+    return scale_and_zero_point(result).zero_point if optional_element_of(result) in (I8, U8, I16) else 0
 
 
 @constraint("The padding is the result's zero point or one constant, and a value of the result's type.")
@@ -324,11 +325,11 @@ class BatchToSpaceOp(BatchBlockOp):
         return split.transposed((count, *pairs, 2 * count + 1))
 
 
-@constraint("The indices are constant integers within the axis.", blocking=True)
+@constraint("The indices are constant integers within the axis, or are computed and i16, i32 or i64.", blocking=True)
 def gather_indices(op: "GatherOp") -> str | None:
     indices = constant_value(op.indices)
     if indices is None:
-        return f"the indices operand {why_not_constant(op.indices)}"
+        return index_type_fault(op.indices)
     if indices.dtype.kind != "i":
         return f"the indices are {indices.dtype}, not signed integers"
     _, _, extent, _ = op.extents()
@@ -336,7 +337,10 @@ def gather_indices(op: "GatherOp") -> str | None:
 
 
 class GatherOp(ShapedOp):
-    """The slices of the input that the indices name along an axis."""
+    """The slices of the input that the indices name along an axis.
+
+    An index outside the axis is an error in TFLite, and on the NPU has no defined result.
+    """
 
     name = "tfl.gather"
     indices = Operand(1)

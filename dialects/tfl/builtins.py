@@ -37,6 +37,7 @@ class Builtin(StrEnum):
     WHILE = "WHILE"
 
 
+# Earlier releases printed some builtins that now have an op as generic ones, so those keep their rows.
 _ROWS: tuple[tuple[str, *tuple[OpTrait, ...]], ...] = (
     ("CEIL FLOOR ROUND SIGN SQUARE", KeepsShape(), Pointwise(is_portable=True)),
     ("COS SIN", KeepsShape(), Pointwise()),

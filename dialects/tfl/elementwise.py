@@ -192,11 +192,11 @@ class SquaredDifferenceOp(BinaryOp):
 
     name = "tfl.squared_difference"
     SUPPORT = (
-        rules.types(I8, I16, operands=_BOTH),
-        _QUANTISED_TERMS,
+        rules.types(I8, I16, I32, operands=_BOTH),
+        rules.unless_32_bits(_QUANTISED_TERMS),
         rules.not_empty,
         rules.symmetric_int16,
-        square_scale_range,
+        rules.unless_32_bits(square_scale_range),
     )
 
 

@@ -34,7 +34,7 @@ def float_table(op: OperatorOp) -> str | None:
 
 @constraint("The NPU takes the operators in docs/operators.md.", blocking=True)
 def known_operator(op: OperatorOp) -> str | None:
-    if op.code in MODELLED_OPS and op.trait(Broadcasts):
+    if op.code in MODELLED_OPS:
         return f"this {op.code} is stored as tfl.generic, which has no lowering"
     return f"{op.title} has no lowering"
 

@@ -123,4 +123,4 @@ def has_elements(op: ShapedOp) -> str | None:
 
 def copy_support(operands: rules.Operands = rules.FIRST) -> tuple[rules.Rule, ...]:
     """The start of the support rules of an operator that copies stored values, whatever their quantisation."""
-    return rules.types(rules.I8, rules.U8, rules.I16, rules.I32, operands=operands), has_elements, static_shapes
+    return rules.types(*rules.MOVED_TYPES, operands=operands), has_elements, static_shapes

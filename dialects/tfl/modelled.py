@@ -2,7 +2,9 @@
 
 from . import (
     activations,
+    division,
     elementwise,
+    logic,
     look_up,
     matmul,
     movement,
@@ -22,6 +24,8 @@ MODELLED_OPS: dict[str, type[OperatorOp]] = {
         matmul,
         resampling,
         elementwise,
+        division,
+        logic,
         activations,
         look_up,
         reductions,

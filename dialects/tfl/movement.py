@@ -10,7 +10,7 @@ from ...hardware.arithmetic import Array
 from ..constraints import constraint, mismatch, outside
 from ..folding import FoldsToOperand
 from ..tensors import MAX_TENSOR_BYTES, Dims, shape_of, size_of
-from . import assemblies, rules, selection, views
+from . import assemblies, indexing, rules, selection, views
 from .accessors import Operand, Option, OptionalOperand
 from .base import ConstantOp, Operator, integers_in, is_plain_integer, operator_traits, required_constant
 from .inference import (
@@ -24,7 +24,6 @@ from .inference import (
     static_shapes,
 )
 from .open_shapes import require
-from .rules import I8, I16, I32, U8
 from .tables import Table
 from .traits import Rearranges
 
@@ -76,7 +75,7 @@ class ReshapeOp(ReshapingOp):
     new_shape = Option[tuple[int, ...] | None]()
     OPTIONS = "ReshapeOptions"
     CONSTRAINTS = (element_count, rules.same_type)
-    SUPPORT = (rules.types(I8, U8, I16, I32), rules.not_empty, stored_size)
+    SUPPORT = (rules.types(*rules.MOVED_TYPES), rules.not_empty, stored_size)
 
     def derive_shapes(self) -> list[Dims]:
         is_given = self.shape is not None and len(shape_of(self.shape)) == 1
@@ -124,7 +123,7 @@ class CastOp(ShapedOp):
     name = "tfl.cast"
     OPTIONS = "CastOptions"
     CONSTRAINTS = (shape_rule("CastShapes", "The result has the input's shape."),)
-    SUPPORT = (rules.types(I8, U8, I16, I32, mixed=True), has_elements, static_shapes)
+    SUPPORT = (rules.types(*rules.MOVED_TYPES, mixed=True), has_elements, static_shapes)
     traits = operator_traits(FoldsToOperand())
 
     def derive_shapes(self) -> list[Dims]:
@@ -137,4 +136,4 @@ class CastOp(ShapedOp):
 
 
 RESHAPES = (ReshapeOp, SqueezeOp, ExpandDimsOp)
-OPS = (*RESHAPES, CastOp, *views.OPS, *assemblies.OPS, *selection.OPS)
+OPS = (*RESHAPES, CastOp, *views.OPS, *assemblies.OPS, *indexing.OPS, *selection.OPS)

@@ -14,7 +14,7 @@ from . import rules
 from .accessors import Operand, Option
 from .base import OperatorOp, ShapeKeepingOp, constant_value, integers_in, required_constant
 from .open_shapes import require
-from .rules import I8, I16, I32, U8
+from .rules import BOOL, I8, I16, I32, U8
 
 MAX_SUMMED = {8: 1 << 23, 16: 1 << 16, 32: 1 << 15}
 """How many values of each width fit a 32-bit sum. Those of 32 bits are summed by halves."""
@@ -42,6 +42,14 @@ def reduced_shape(source: SSAValue, named_axes: SSAValue | None, keeps_axes: boo
     return tuple(1 if axis in axes else extent for axis, extent in enumerate(shape) if keeps_axes or axis not in axes)
 
 
+def reduced_axes(source: SSAValue, named_axes: SSAValue) -> list[int]:
+    """In order, and none of them negative."""
+    rank = len(shape_of(source))
+    if not rank:
+        return []
+    return sorted({axis % rank for axis in required_constant(named_axes).ravel().tolist()})
+
+
 class ReductionOp(OperatorOp):
     """One value for all those along some axes."""
 
@@ -49,10 +57,7 @@ class ReductionOp(OperatorOp):
 
     @property
     def axes(self) -> list[int]:
-        rank = len(shape_of(self.input))
-        if not rank:
-            return []
-        return sorted({axis % rank for axis in required_constant(self.reduction_indices).ravel().tolist()})
+        return reduced_axes(self.input, self.reduction_indices)
 
     @property
     def reduced_count(self) -> int:
@@ -170,7 +175,12 @@ class ReduceMaxOp(ReducerOp):
 
     name = "tfl.reduce_max"
     CONSTRAINTS = (reduction_axes,)
-    SUPPORT = (*_REDUCTION_SUPPORT, extreme_quantisation)
+    SUPPORT = (
+        rules.types(BOOL, I8, U8, I16, I32),
+        rules.unless_32_bits(rules.loosely_quantised()),
+        *_REDUCTION_FORM,
+        rules.unless_32_bits(extreme_quantisation),
+    )
 
 
 class ReduceMinOp(ReducerOp):

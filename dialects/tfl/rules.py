@@ -10,15 +10,18 @@ from xdsl.ir import SSAValue
 from ...hardware.operations import Element
 from ..constraints import Constraint, constraint, mismatch, outside
 from ..quant import optional_quantisation_of, quantisation_of
-from ..tensors import dtype_of, format_shape, is_tensor, optional_element_of, shape_of, size_of
+from ..tensors import DType, dtype_of, format_shape, is_tensor, optional_element_of, shape_of, size_of
 from .accessors import Operand, OptionalOperand
-from .base import FusedOp, OperatorOp, constant_value, why_not_constant
+from .base import ConstantOp, FusedOp, OperatorOp, constant_value, why_not_constant
 from .base import type_name as type_name
 
 I8 = Element.I8
 U8 = Element.U8
 I16 = Element.I16
 I32 = Element.I32
+I64 = Element.I64
+BOOL = "i1"
+MOVED_TYPES = (BOOL, I8, U8, I16, I32, I64)
 MATRIX_RANK = 2
 IMAGE_RANK = 4
 EXPONENT_TOLERANCE = 1e-3
@@ -35,7 +38,17 @@ Operands = Sequence[Operand] | None
 """None stands for all of an operator's inputs."""
 FIRST = (OperatorOp.input,)
 OpT = TypeVar("OpT", bound=OperatorOp)
+_STORAGE_NAMES: dict[DType | None, str] = {np.dtype(bool): BOOL, **{np.dtype(each.dtype): each for each in Element}}
 _LEAST_NORMAL = float(np.finfo(np.float32).tiny)
+
+
+def storage_name(value: SSAValue) -> str | None:
+    """Of a tensor of integers or booleans."""
+    return _STORAGE_NAMES.get(dtype_of(value))
+
+
+def is_boolean(value: SSAValue) -> bool:
+    return storage_name(value) == BOOL
 
 
 def shape_mismatch(what: str, expected: Iterable[int], value: SSAValue) -> str | None:
@@ -85,13 +98,13 @@ def over_scale(numerator: float, value: SSAValue) -> float:
     return numerator / scale if scale else math.inf
 
 
-def types(*allowed: Element, operands: Operands = FIRST, mixed: bool = False) -> Rule:
+def types(*allowed: str, operands: Operands = FIRST, mixed: bool = False) -> Rule:
     """The feature maps have one of some types, and unless `mixed` all the same one."""
 
     def check(op: OperatorOp) -> str | None:
         values = feature_maps(op, operands)
         for value in values:
-            if optional_element_of(value) not in allowed:
+            if storage_name(value) not in allowed:
                 return f"{role_of(op, value)} is {type_name(value)}, not {one_of(allowed)}"
             if not mixed and dtype_of(value) != dtype_of(values[0]):
                 first = f"{role_of(op, values[0])} is {type_name(values[0])}"
@@ -103,20 +116,21 @@ def types(*allowed: Element, operands: Operands = FIRST, mixed: bool = False) ->
     return Constraint("TensorType", sentence, check, blocking=True)
 
 
+def quantisation_fault(op: OperatorOp, value: SSAValue, may_vanish: bool = False) -> str | None:
+    role = role_of(op, value)
+    quantisation = optional_quantisation_of(value)
+    element = optional_element_of(value)
+    if quantisation is None or element is None:
+        return f"{role} is plain {type_name(value)}, without quantisation"
+    if len(quantisation.scales) != 1:
+        return f"{role} has {len(quantisation.scales)} scales, not one"
+    fault = scale_fault(value, subject=role, may_vanish=may_vanish)
+    return fault or outside(f"the zero point of {role}", quantisation.zero_point, element.min, element.max)
+
+
 def _quantisation_fault(op: OperatorOp, operands: Operands, may_vanish: bool) -> str | None:
-    for value in feature_maps(op, operands):
-        role = role_of(op, value)
-        quantisation = optional_quantisation_of(value)
-        element = optional_element_of(value)
-        if quantisation is None or element is None:
-            return f"{role} is plain {type_name(value)}, without quantisation"
-        if len(quantisation.scales) != 1:
-            return f"{role} has {len(quantisation.scales)} scales, not one"
-        if fault := scale_fault(value, subject=role, may_vanish=may_vanish):
-            return fault
-        if fault := outside(f"the zero point of {role}", quantisation.zero_point, element.min, element.max):
-            return fault
-    return None
+    faults = (quantisation_fault(op, value, may_vanish) for value in feature_maps(op, operands))
+    return next(filter(None, faults), None)
 
 
 def quantised(operands: Operands = FIRST) -> Rule:
@@ -152,10 +166,10 @@ def loosely_quantised(operands: Sequence[Operand] = FIRST, is_constant: Callable
 
 
 def unless_32_bits(rule: Rule) -> Rule:
-    """The reference kernels compute on the stored integers of i32 tensors."""
+    """The reference kernels compute on the stored integers of i32 tensors, and on booleans."""
 
     def check(op: OperatorOp) -> str | None:
-        return None if optional_element_of(op.input) is I32 else rule.check(op)
+        return None if storage_name(op.input) in (I32, BOOL) else rule.check(op)
 
     return Constraint(rule.name, rule.sentence, check, rule.blocking)
 
@@ -169,6 +183,12 @@ def constant(accessor: Operand | OptionalOperand, what: str) -> Rule:
 
     name = "Constant" + what.title().replace(" ", "")
     return Constraint(name, f"The {what} operand is a dense constant.", check, blocking=True)
+
+
+def unreadable_fault(operand: SSAValue, what: str) -> str | None:
+    """For an operand that may be computed, and is otherwise a dense constant."""
+    is_readable = not isinstance(operand.owner, ConstantOp) or constant_value(operand) is not None
+    return None if is_readable else f"the {what} operand {why_not_constant(operand)}"
 
 
 def empty_fault(op: OperatorOp, value: SSAValue) -> str:

@@ -4,7 +4,7 @@ from xdsl.ir import SSAValue
 
 from ...hardware.arithmetic import Array
 from ..constraints import constraint
-from ..tensors import Dims, dtype_of, format_shape, shape_of
+from ..tensors import Dims, format_shape, shape_of
 from . import rules
 from .accessors import Operand
 from .base import required_constant
@@ -12,10 +12,12 @@ from .inference import ShapedOp, copy_support
 from .open_shapes import common_shape, require
 
 
-@constraint("The mask holds booleans.", blocking=True)
+@constraint("The mask holds booleans, and is not sparse.", blocking=True)
 def mask_type(op: "SelectV2Op") -> str | None:
     mask = op.condition
-    return None if dtype_of(mask) == bool else f"the mask is {rules.type_name(mask)}, not i1"  # noqa: E721
+    if not rules.is_boolean(mask):
+        return f"the mask is {rules.type_name(mask)}, not i1"
+    return rules.unreadable_fault(mask, "mask")
 
 
 class SelectV2Op(ShapedOp):
@@ -29,7 +31,7 @@ class SelectV2Op(ShapedOp):
     condition = Operand(0)
     on_true = Operand(1)
     on_false = Operand(2)
-    SUPPORT = (*copy_support((on_true, on_false)), mask_type, rules.constant(condition, "mask"))
+    SUPPORT = (*copy_support((on_true, on_false)), mask_type)
 
     @property
     def sources(self) -> tuple[SSAValue, ...]:

@@ -421,13 +421,58 @@ def layer_support(source: Operand = WeightedOp.input) -> tuple[rules.Rule, ...]:
     return types, rules.loosely_quantised(operands, _is_constant), rules.not_empty
 
 
-WEIGHTED_SUPPORT = (
+def _largest_bias(op: WeightedOp) -> int:
+    biases = constant_value(op.bias)
+    return 0 if biases is None else int(np.abs(biases.astype(np.int64)).max())
+
+
+def largest_variable_sum(op: WeightedOp) -> int:
+    """With its bias, for weights that may hold any value."""
+    depth = size_of(op.weights) // op.channels
+    return depth * _largest_centred(op.input) * _largest_centred(op.weights) + _largest_bias(op)
+
+
+def _variable_sum_fault(op: WeightedOp, may_be_long: bool) -> str | None:
+    depth = size_of(op.weights) // op.channels
+    if fault := outside("a row length", depth, 1, MAX_PRODUCTS):
+        return fault
+    largest = largest_variable_sum(op)
+    if largest <= Element.I32.max:
+        return None
+    if op.has_wide_sums and may_be_long:
+        return product_scale_fault(op, depth, _largest_bias(op))
+    return f"a sum can reach {largest}, which does not fit 32 bits"
+
+
+@constraint("Weights that are a constant are dense.", blocking=True)
+def dense_weights(op: WeightedOp) -> str | None:
+    return constant_weights.check(op) if isinstance(op.weights.owner, ConstantOp) else None
+
+
+@constraint(
+    f"Weights that are computed have no negative scale, at most {MAX_PRODUCTS} values for each channel, and if they "
+    "are signed the zero point 0. Their biased sums fit 32 bits, or are those of a CONV_2D that sums in 64 bits and "
+    "scales them below 2^30."
+)
+def computed_weights(op: ConvolutionOp) -> str | None:
+    if isinstance(op.weights.owner, ConstantOp):
+        return None
+    zero_point = quantisation_of(op.weights).zero_point
+    if zero_point and element_of(op.weights).signed:
+        return f"the weights have the zero point {zero_point}, not 0"
+    fault = rules.scale_fault(op.weights, subject="the weights", may_vanish=True)
+    return fault or _variable_sum_fault(op, may_be_long=isinstance(op, Conv2DOp))
+
+
+_CONVOLUTION_SUPPORT = (
     *layer_support(),
-    constant_weights,
+    dense_weights,
     rules.constant(WeightedOp.bias, "bias"),
     weight_type,
     weight_quantisation,
     *SUM_SUPPORT,
+    computed_weights,
+    window_size,
 )
 
 
@@ -437,7 +482,7 @@ class Conv2DOp(ConvolutionOp):
     name = "tfl.conv_2d"
     OPTIONS = "Conv2DOptions"
     CONSTRAINTS = (*WINDOW_SEMANTICS, weight_depth, bias_size)
-    SUPPORT = (*WEIGHTED_SUPPORT, window_size)
+    SUPPORT = _CONVOLUTION_SUPPORT
 
 
 class DepthwiseConv2DOp(ConvolutionOp):
@@ -450,7 +495,7 @@ class DepthwiseConv2DOp(ConvolutionOp):
     OPTIONS = "DepthwiseConv2DOptions"
     CHANNEL_AXIS = 3
     CONSTRAINTS = (*WINDOW_SEMANTICS, depth_multiplier, bias_size)
-    SUPPORT = (*WEIGHTED_SUPPORT, window_size)
+    SUPPORT = _CONVOLUTION_SUPPORT
 
     @property
     def quantized_bias_type(self) -> int:
@@ -518,17 +563,7 @@ def unsigned_rescale(op: WeightedOp) -> str | None:
 def variable_weights(op: WeightedOp) -> str | None:
     if isinstance(op.weights.owner, ConstantOp):
         return constant_weights.check(op)
-    depth = shape_of(op.weights)[1]
-    biases = constant_value(op.bias)
-    bias = 0 if biases is None else int(np.abs(biases.astype(np.int64)).max())
-    if fault := outside("a row length", depth, 1, MAX_PRODUCTS):
-        return fault
-    largest = depth * _largest_centred(op.input) * _largest_centred(op.weights) + bias
-    if largest <= Element.I32.max:
-        return None
-    if op.has_wide_sums and len(quantisation_of(op.weights).scales) == 1:
-        return product_scale_fault(op, depth, bias)
-    return f"a sum can reach {largest}, which does not fit 32 bits"
+    return _variable_sum_fault(op, may_be_long=len(quantisation_of(op.weights).scales) == 1)
 
 
 class FullyConnectedOp(WeightedOp):

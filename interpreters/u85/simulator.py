@@ -26,7 +26,7 @@ from ...hardware.u85.commands import (
 from ...hardware.u85.unproven import UNKNOWN_FLAG
 from ..findings import Findings
 from ..memory import Memory
-from ..simulation import Simulation, check_size
+from ..simulation import DIVISION_BY_ZERO, INDEX_OUTSIDE, Simulation, check_size
 from . import arithmetic
 from .checker.chips import CHIPS, TABLE_MEMORY, table_of
 from .checker.hazards import INDEX_BYTES
@@ -117,7 +117,7 @@ class Simulator(Simulation):
         strides = (rows * INDEX_BYTES + skip, INDEX_BYTES, 0)
         indices = self._input(FeatureMap(region, base, (planes, rows, 1), Element.I32, strides), "indices")[..., 0]
         if indices.min() < 0 or indices.max() > largest:
-            self._met.append("an index outside 0..IDX_MAX")
+            self._met.append(INDEX_OUTSIDE)
         return np.clip(indices, 0, largest)
 
     def _row_addresses(self, transfer: Dma, side: DmaSide) -> Array:
@@ -198,7 +198,7 @@ class Simulator(Simulation):
         if operation in _SHIFTS and (second & ~31).any():
             self._met.append("a shift outside 0..31")
         if operation is Operation.DIV and not second.all():
-            self._met.append("a division by zero")
+            self._met.append(DIVISION_BY_ZERO)
         if operation not in (Operation.ADD, Operation.SUB):
             return arithmetic.elementwise(kernel, first, second)
         total = arithmetic.sum_or_difference(kernel, first, second)

@@ -19,9 +19,11 @@ from ...hardware.errors import NpuError
 from ..legalize.addressing import is_npu_work
 from .capacity import all_obstacles
 from .grouping import group
+from .hand_overs import wasted_hand_overs
 from .keeping import is_kept
 from .placement import activations_of, is_all_float, is_float
 
+_STAYS = "stays on the CPU:"
 _ADVICE = (
     "the model computes in floating point, so all of it stays on the CPU. "
     "Remedy: Quantise its weights and activations, with --quantize int8 and --calibration SAMPLES.npy, "
@@ -45,7 +47,7 @@ def _general_remedy(op: tfl.OperatorOp) -> str | None:
 
 def _remark(op: tfl.OperatorOp, found: list[Violation]) -> str:
     remedy = None if any(violation.rule.remedy for violation in found) else _general_remedy(op)
-    return " ".join(["stays on the CPU:", *map(str, found), *([f"Remedy: {remedy}"] if remedy else [])])
+    return " ".join([_STAYS, *map(str, found), *([f"Remedy: {remedy}"] if remedy else [])])
 
 
 def _reorder(function: FuncOp, order: Iterable[Operation]) -> None:
@@ -65,6 +67,10 @@ def _partition(function: FuncOp, obstacles: dict[tfl.OperatorOp, list[Violation]
     work = [op for op in body if op.operands or op in obstacles]
     on_npu = {op for op in work if is_npu_work(op) or (isinstance(op, tfl.OperatorOp) and not obstacles[op])}
     runs = group(work, on_npu)
+    if wasted := wasted_hand_overs(runs):
+        for op, found in wasted.items():
+            set_remark(op, " ".join([_STAYS, *map(str, found)]))
+        runs = group(work, on_npu - wasted.keys())
     for op, run in runs.items():
         if isinstance(op, tfl.OperatorOp):
             op.parameters = op.parameters._replace(partition=run)

@@ -6,5 +6,5 @@ from ..chip import Chip
 
 
 def own_obstacles(op: tfl.OperatorOp, chip: Chip) -> list[Violation]:
-    """The support rules that it breaks, and then the chip's speed rules."""
-    return violations(op, (*op.SUPPORT, *chip.speed_rules(op)))
+    """The support rules that it breaks, and then the chip's own."""
+    return violations(op, (*op.SUPPORT, *chip.operator_rules(type(op))))

@@ -52,6 +52,10 @@ class LowerAbs(Lowering[tfl.AbsOp]):
     ROOTS = (tfl.AbsOp,)
 
     def lower(self, op: tfl.AbsOp, build: NpuBuilder) -> SSAValue:
+        if element_of(op.input) is I32:
+            source = stored(build, op.input)
+            negated = wrapping_sum(build, Function.SUB, build.constant(0, I32), source)
+            return build.elementwise(Function.MAX, source, negated)
         output = rescaling_output(op.result, output_ratio(op))
         zero_points = (zero_point_of(op.input), 0)
         return build.elementwise(Function.ABS, stored(build, op.input), output=output, zero_points=zero_points)

@@ -32,7 +32,7 @@ _PRODUCT_HEADROOM = {8: 15, 16: 0}
 """By how many bits a product of each width can be shifted left without wrapping."""
 
 
-def _activated(build: NpuBuilder, op: FusedOp, value: SSAValue) -> SSAValue:
+def activated(build: NpuBuilder, op: FusedOp, value: SSAValue) -> SSAValue:
     """The fused activation on i32, where the output stage does not clamp."""
     for function, bound in zip((Function.MAX, Function.MIN), ACTIVATION_RANGES[op.activation], strict=True):
         if bound is not None:
@@ -61,7 +61,7 @@ class LowerSum(Lowering[tfl.SumOp]):
         function = Function.ADD if isinstance(op, tfl.AddOp) else Function.SUB
         first, second = _operands(build, op)
         if element_of(first) is I32:
-            return _activated(build, op, wrapping_sum(build, function, first, second))
+            return activated(build, op, wrapping_sum(build, function, first, second))
         if shifts := op.power_of_two_shifts():
             first_shift, second_shift = shifts
             first = _halved(build, first, first_shift)
@@ -84,7 +84,7 @@ class LowerMul(Lowering[tfl.MulOp]):
     def lower(self, op: tfl.MulOp, build: NpuBuilder) -> SSAValue:
         first, second = _operands(build, op)
         if element_of(first) is I32:
-            return _activated(build, op, wrapping_product(build, first, second))
+            return activated(build, op, wrapping_product(build, first, second))
         scale = output_ratio(op, scale_of(op.rhs))
         if left_shift_of(scale) > _PRODUCT_HEADROOM[element_of(first).bits]:
             product = build.elementwise(Function.MUL, first, second, element=I32, zero_points=_zero_points(op))
@@ -128,6 +128,9 @@ class LowerSquaredDifference(Lowering[tfl.SquaredDifferenceOp]):
     ROOTS = (tfl.SquaredDifferenceOp,)
 
     def lower(self, op: tfl.SquaredDifferenceOp, build: NpuBuilder) -> SSAValue:
+        if element_of(op.input) is I32:
+            difference = wrapping_sum(build, Function.SUB, *_operands(build, op))
+            return wrapping_product(build, difference, difference)
         common = 2 * max(scale_of(op.lhs), scale_of(op.rhs))
         if element_of(op.input) is I16:
             return _squared_difference_of_i16(build, op, common)

@@ -9,16 +9,18 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.ops import BitcastOp
 from ...dialects.quant import StorageCastOp, quantisation_of
-from ...dialects.tensors import element_of, shape_of, tensor_type
+from ...dialects.tensors import Dims, dtype_of, element_of, optional_element_of, scalar_type, shape_of, tensor_type
 from ...dialects.tfl.base import FusedOp, OperatorOp, constant_value
 from ...dialects.tfl.model import label_of, set_labels
-from ...dialects.tfl.rules import ACTIVATION_RANGES
-from ...hardware.operations import UNIT, Function, Rounding, Scale
+from ...dialects.tfl.rules import ACTIVATION_RANGES, is_boolean
+from ...hardware.operations import UNIT, Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ..rewriting import Pattern
 
 OpT = TypeVar("OpT", bound=OperatorOp)
+WORDS = Element.I64.size // Element.I32.size
 _BEYOND_ANY_TYPE = 1e6
 """A count of steps that saturates, and that stands in for an infinite one."""
 
@@ -36,13 +38,34 @@ class Lowering(Pattern[OpT]):
         lowered = self.lower(op, build)
         casts: list[SSAValue] = []
         for value, result in zip([lowered] if isinstance(lowered, SSAValue) else lowered, op.results, strict=True):
-            casts.append(build.insert(StorageCastOp, None, [build.reshape(value, shape_of(result))], result.type))
+            casts.append(build.insert(StorageCastOp, None, [_in_storage_of(build, value, result)], result.type))
             set_labels(casts[-1:], [label_of(result)])
         return casts
 
 
+def _in_storage_of(build: NpuBuilder, value: SSAValue, result: SSAValue) -> SSAValue:
+    dtype = dtype_of(result)
+    assert dtype is not None
+    if dtype_of(value) == dtype:
+        return build.reshape(value, shape_of(result))
+    return build.bitcast(value, shape_of(result), scalar_type(dtype))
+
+
+def _reinterpreted(build: NpuBuilder, value: SSAValue, shape: Dims, element: Element) -> SSAValue:
+    if (array := constant_value(value)) is not None:
+        return build.constant(np.frombuffer(array.tobytes(), element.dtype).reshape(shape), element)
+    maker = value.owner.input.owner if isinstance(value.owner, StorageCastOp) else None
+    if isinstance(maker, BitcastOp) and optional_element_of(maker.source) is element:
+        return build.reshape(maker.source, shape)
+    return build.bitcast(value, shape, element)
+
+
 def stored(build: NpuBuilder, value: SSAValue) -> SSAValue:
-    """A TFLite tensor's stored integers."""
+    """A TFLite tensor's stored integers. A boolean is an i8 of 0 or 1, and an i64 a last axis of two i32 words."""
+    if is_boolean(value):
+        return _reinterpreted(build, value, shape_of(value), Element.I8)
+    if dtype_of(value) == np.int64:
+        return _reinterpreted(build, value, (*shape_of(value), WORDS), Element.I32)
     if (array := constant_value(value)) is not None:
         return build.constant(array, element_of(value))
     type = tensor_type(shape_of(value), element_of(value))

@@ -7,13 +7,14 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import element_of, shape_of
+from ...dialects.tensors import shape_of
 from ...dialects.tfl import assemblies, movement, shapes, views
 from ...dialects.tfl.inference import ShapedOp
 from ...hardware.arithmetic import Array
-from ..composites.integers import wrapped
+from .casts import LowerCast
 from .lowering import Lowering, round_half_away, scale_of, stored, zero_point_of
 from .selection import LowerSelect
+from .words import Word, by_words, element_view, shape_in_words
 
 
 class LowerReshape(Lowering[ShapedOp]):
@@ -25,15 +26,6 @@ class LowerReshape(Lowering[ShapedOp]):
         return stored(build, op.input)
 
 
-class LowerCast(Lowering[movement.CastOp]):
-    """C's conversion of the stored values: widening is a copy, and narrowing a view of the low bytes."""
-
-    ROOTS = (movement.CastOp,)
-
-    def lower(self, op: movement.CastOp, build: NpuBuilder) -> SSAValue:
-        return wrapped(build, stored(build, op.input), element_of(op.result))
-
-
 class LowerView(Lowering[views.ViewOp]):
     """A strided view for each result."""
 
@@ -41,7 +33,7 @@ class LowerView(Lowering[views.ViewOp]):
 
     def lower(self, op: views.ViewOp, build: NpuBuilder) -> list[SSAValue]:
         source = stored(build, op.input)
-        return [build.view(source, view) for view in op.views()]
+        return [build.view(source, element_view(op.input, view)) for view in op.views()]
 
 
 def _rescaling_table(part: SSAValue, result: SSAValue) -> Array:
@@ -59,9 +51,16 @@ class LowerJoin(Lowering[assemblies.JoinOp]):
     def lower(self, op: assemblies.JoinOp, build: NpuBuilder) -> SSAValue:
         parts: list[SSAValue] = []
         for part, shape in zip(op.parts, op.part_shapes(), strict=True):
-            value = build.reshape(stored(build, part), shape)
+            value = build.reshape(stored(build, part), shape_in_words(part, shape))
             parts.append(build.look_up(value, _rescaling_table(part, op.result)) if op.is_rescaled(part) else value)
         return build.concatenate(parts, op.axis)
+
+
+def _padded(build: NpuBuilder, op: assemblies.PadOp | assemblies.SpaceToBatchOp) -> SSAValue:
+    def padded_word(word: Word) -> SSAValue:
+        return build.pad(word.of(build, op.input), *op.margins(), word.of_number(op.padding))
+
+    return by_words(build, op.input, padded_word)
 
 
 class LowerPad(Lowering[assemblies.PadOp]):
@@ -70,7 +69,7 @@ class LowerPad(Lowering[assemblies.PadOp]):
     ROOTS = (assemblies.PadOp, assemblies.PadV2Op)
 
     def lower(self, op: assemblies.PadOp, build: NpuBuilder) -> SSAValue:
-        return build.pad(stored(build, op.input), *op.margins(), op.padding)
+        return _padded(build, op)
 
 
 def _bands(extent: int, before: int, after: int, skipped: int) -> list[tuple[int, int, int, int]]:
@@ -117,7 +116,7 @@ class LowerTile(Lowering[assemblies.TileOp]):
     ROOTS = (assemblies.TileOp,)
 
     def lower(self, op: assemblies.TileOp, build: NpuBuilder) -> SSAValue:
-        return build.tile(stored(build, op.input), op.derive_shapes()[0])
+        return build.tile(stored(build, op.input), shape_in_words(op.input, op.derive_shapes()[0]))
 
 
 class LowerSpaceToBatch(Lowering[assemblies.SpaceToBatchOp]):
@@ -126,7 +125,7 @@ class LowerSpaceToBatch(Lowering[assemblies.SpaceToBatchOp]):
     ROOTS = (assemblies.SpaceToBatchOp,)
 
     def lower(self, op: assemblies.SpaceToBatchOp, build: NpuBuilder) -> SSAValue:
-        return build.view(build.pad(stored(build, op.input), *op.margins(), op.padding), op.rearrangement())
+        return build.view(_padded(build, op), element_view(op.input, op.rearrangement()))
 
 
 class LowerBatchToSpace(Lowering[assemblies.BatchToSpaceOp]):
@@ -138,20 +137,8 @@ class LowerBatchToSpace(Lowering[assemblies.BatchToSpaceOp]):
         starts, _ = op.margins()
         (shape,) = op.derive_shapes()
         kept = Strided.dense(op.uncropped_shape()).cropped(starts, shape)
-        return build.view(build.view(stored(build, op.input), op.rearrangement()), kept)
-
-
-class LowerGather(Lowering[assemblies.GatherOp]):
-    """`npu.gather`, or a view if the indices are evenly spaced."""
-
-    ROOTS = (assemblies.GatherOp,)
-
-    def lower(self, op: assemblies.GatherOp, build: NpuBuilder) -> SSAValue:
-        batch, outer, _, inner = op.extents()
-        batch_inside = (1, 0, 2, 3)
-        source = build.view(stored(build, op.input), Strided.dense(op.extents()).transposed(batch_inside))
-        taken = build.take(build.reshape(source, (outer, -1, inner)), op.flat_indices(), 1)
-        return build.transpose(build.reshape(taken, (outer, batch, -1, inner)), batch_inside)
+        uncropped = build.view(stored(build, op.input), element_view(op.input, op.rearrangement()))
+        return build.view(uncropped, element_view(op.input, kept))
 
 
 LOWERINGS = (
@@ -164,6 +151,5 @@ LOWERINGS = (
     LowerTile(),
     LowerSpaceToBatch(),
     LowerBatchToSpace(),
-    LowerGather(),
     LowerSelect(),
 )

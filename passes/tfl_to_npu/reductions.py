@@ -9,7 +9,7 @@ from ...hardware.operations import Element, Function
 from ...hardware.output import PLAIN
 from ..composites.integers import as_high_half, high_half, low_half, wrapping_sum
 from ..composites.ranges import Range
-from ..composites.reductions import maximum_over, minimum_over, scaled_sum, sum_along
+from ..composites.reductions import maximum_along, maximum_over, minimum_along, minimum_over, scaled_sum, sum_along
 from .lowering import Lowering, left_shift_of, rescaling_output, stored, wrapping_rescale, zero_point_of
 
 
@@ -46,8 +46,13 @@ class LowerExtreme(Lowering[tfl.ReductionOp]):
     ROOTS = (tfl.ReduceMaxOp, tfl.ReduceMinOp)
 
     def lower(self, op: tfl.ReductionOp, build: NpuBuilder) -> SSAValue:
-        extreme_over = minimum_over if isinstance(op, tfl.ReduceMinOp) else maximum_over
-        return extreme_over(build, stored(build, op.input), op.axes)
+        value = stored(build, op.input)
+        is_smallest = isinstance(op, tfl.ReduceMinOp)
+        if element_of(value) is not Element.I32:
+            return (minimum_over if is_smallest else maximum_over)(build, value, op.axes)
+        for axis in op.axes:
+            value = (minimum_along if is_smallest else maximum_along)(build, value, axis)
+        return value
 
 
 class LowerSearch(Lowering[tfl.ReductionOp]):

@@ -1,5 +1,7 @@
 """Operators that take each element from one of two tensors."""
 
+from functools import partial
+
 import numpy as np
 from xdsl.ir import SSAValue
 
@@ -7,9 +9,12 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import constant_value
 from ...dialects.tensors import element_of
 from ...dialects.tfl import selection as tfl
+from ...dialects.tfl.base import ConstantOp
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Function
+from ..composites.integers import select
 from .lowering import Lowering, stored
+from .words import Word, by_words
 
 
 def _filled(build: NpuBuilder, value: SSAValue, is_kept: Array, filling: Array) -> SSAValue:
@@ -36,14 +41,21 @@ def _selected(build: NpuBuilder, mask: Array, if_true: SSAValue, if_false: SSAVa
     )
 
 
+def _selected_word(build: NpuBuilder, op: tfl.SelectV2Op, word: Word) -> SSAValue:
+    if_true = word.of(build, op.on_true)
+    if_false = word.of(build, op.on_false)
+    (shape,) = op.derive_shapes()
+    if isinstance(op.condition.owner, ConstantOp):
+        selected = _selected(build, op.mask(), if_true, if_false)
+        return build.broadcast(build.with_rank(selected, len(shape)), shape)
+    condition = build.reshape(stored(build, op.condition), op.mask_shape())
+    return select(build, *(build.with_rank(value, len(shape)) for value in (condition, if_true, if_false)))
+
+
 class LowerSelect(Lowering[tfl.SelectV2Op]):
-    """Against a constant, a MIN and a MAX. Otherwise each side drops to the lowest value where it is not taken."""
+    """A constant mask takes a MIN and a MAX: each side drops to the lowest value where it is not taken."""
 
     ROOTS = (tfl.SelectV2Op,)
 
     def lower(self, op: tfl.SelectV2Op, build: NpuBuilder) -> SSAValue:
-        if_true = stored(build, op.on_true)
-        if_false = stored(build, op.on_false)
-        (shape,) = op.derive_shapes()
-        selected = _selected(build, op.mask(), if_true, if_false)
-        return build.broadcast(build.with_rank(selected, len(shape)), shape)
+        return by_words(build, op.result, partial(_selected_word, build, op))

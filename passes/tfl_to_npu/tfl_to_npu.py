@@ -14,7 +14,10 @@ from ...dialects.remarks import keep_remark
 from ..rewriting import apply_patterns
 from . import (
     activations,
+    division,
     elementwise,
+    indexing,
+    logic,
     look_up,
     matmul,
     movement,
@@ -32,12 +35,15 @@ _FAMILIES = (
     matmul,
     resampling,
     elementwise,
+    division,
+    logic,
     activations,
     look_up,
     reductions,
     softmax,
     normalisation,
     movement,
+    indexing,
     recurrent,
 )
 

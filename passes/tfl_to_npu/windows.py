@@ -18,6 +18,7 @@ from ...hardware.geometry import POINT
 from ...hardware.operations import Element, Rounding, Scale
 from ...hardware.output import PLAIN, Output
 from ..composites.integers import wrapping_total
+from . import computed_weights
 from .lowering import Lowering, fused_clamp, stored, zero_point_of
 from .sum_scales import sum_scales
 
@@ -73,11 +74,13 @@ def _convolution(build: NpuBuilder, op: tfl.WeightedOp) -> Convolve:
 
 
 class LowerConv2D(Lowering[tfl.Conv2DOp]):
-    """One convolution for each group of channels."""
+    """One convolution for each group of channels; or with computed weights, `npu.matmul` on a copy of the windows."""
 
     ROOTS = (tfl.Conv2DOp,)
 
     def lower(self, op: tfl.Conv2DOp, build: NpuBuilder) -> SSAValue:
+        if not isinstance(op.weights.owner, ConstantOp):
+            return computed_weights.convolution(build, op, weighted_output(op))
         source = stored(build, op.input)
         weights = centred_weights(op)
         output = weighted_output(op)
@@ -98,11 +101,16 @@ class LowerConv2D(Lowering[tfl.Conv2DOp]):
 
 
 class LowerDepthwise(Lowering[tfl.DepthwiseConv2DOp]):
-    """The weights' channel axis moves to the front. At 16 bits, an i32 bias counts as the i64 that runtimes need."""
+    """The weights' channel axis moves to the front. Computed weights take a product and a sum for each tap.
+
+    At 16 bits, an i32 bias counts as the i64 that runtimes need.
+    """
 
     ROOTS = (tfl.DepthwiseConv2DOp,)
 
     def lower(self, op: tfl.DepthwiseConv2DOp, build: NpuBuilder) -> SSAValue:
+        if not isinstance(op.weights.owner, ConstantOp):
+            return computed_weights.depthwise(build, op, weighted_output(op))
         weights = centred_weights(op).transpose(3, 1, 2, 0)
         return weighted_layer(build, op, _convolution(build, op), stored(build, op.input), weights, weighted_output(op))
 

@@ -21,10 +21,11 @@ _KERNEL_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp, npu.ReduceSumOp, npu.R
 
 
 class U55(EthosU):
-    def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
+    def operator_rules(self, kind: type[Operation]) -> Sequence[Constraint[Any]]:
+        from .forms import form_rules
         from .speed import speed_rules
 
-        return speed_rules(type(op))
+        return (*form_rules(kind), *speed_rules(kind))
 
     def has_kernel_for(self, op: Operation) -> bool:
         return isinstance(op, _KERNEL_OPS)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class U85(EthosU):
     window_limits = WindowLimits(convolution_rows=MAX_WINDOW_ROWS, keeps_sums=True)
 
-    def speed_rules(self, op: Operation) -> Sequence[Constraint[Operation]]:
+    def operator_rules(self, kind: type[Operation]) -> Sequence[Constraint[Any]]:
         return ()
 
     def has_kernel_for(self, op: Operation) -> bool:

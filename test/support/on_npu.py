@@ -16,9 +16,9 @@ def random_values(shape, dtype, seed=0):
     return np.random.default_rng(seed).integers(limits.min, limits.max, shape, dtype, endpoint=True)
 
 
-def assert_matches(model, inputs, judge=None):
+def assert_matches(model, inputs, judge=None, accelerator="ethos-u55-128"):
     """The compiled model and the interpreter both give what `judge` does, which takes the model and the inputs."""
-    compiled = load(compiled_bytes(model))
+    compiled = load(compiled_bytes(model, accelerator))
     assert operators_in(compiled) == []
     reference = Runner(load(model)).run(inputs)
     for expected in (reference, judge(model, inputs)) if judge else (reference,):

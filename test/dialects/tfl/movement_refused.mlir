@@ -295,7 +295,7 @@ func.func @transpose(%x0: tensor<2x3x!q>, %x1: tensor<2xi32>) -> tensor<3x2x!q> 
 
 // -----
 
-// CHECK: tfl.transpose: TensorType: operand 0 is f32, not i8, ui8, i16 or i32.
+// CHECK: tfl.transpose: TensorType: operand 0 is f32, not i1, i8, ui8, i16, i32 or i64.
 func.func @transpose(%x0: tensor<2x3xf32>) -> tensor<3x2xf32> {
   %c1 = tfl.constant <value = dense<[1, 0]> : tensor<2xi32>> : tensor<2xi32>
   %y0 = tfl.transpose(%x0, %c1) <partition = 0> : (tensor<2x3xf32>, tensor<2xi32>) -> tensor<3x2xf32>
@@ -379,15 +379,6 @@ func.func @mirror_pad(%x0: tensor<3x!q>) -> tensor<6x!q> {
 func.func @gather(%x0: tensor<4x2x!q>) -> tensor<3x2x!q> {
   %c1 = tfl.constant <value = dense<[0, 4, 1]> : tensor<3xi32>> : tensor<3xi32>
   %y0 = tfl.gather(%x0, %c1) <options = GatherOptions<>, partition = 0> : (tensor<4x2x!q>, tensor<3xi32>) -> tensor<3x2x!q>
-  func.return %y0 : tensor<3x2x!q>
-}
-
-// -----
-
-// CHECK: tfl.gather: GatherIndices: the indices operand is not a constant, as its values are known only when the model runs.
-!q = !quant.uniform<i8:f32, 0.5:-3>
-func.func @gather(%x0: tensor<4x2x!q>, %x1: tensor<3xi32>) -> tensor<3x2x!q> {
-  %y0 = tfl.gather(%x0, %x1) <options = GatherOptions<>, partition = 0> : (tensor<4x2x!q>, tensor<3xi32>) -> tensor<3x2x!q>
   func.return %y0 : tensor<3x2x!q>
 }
 

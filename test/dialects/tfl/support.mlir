@@ -166,11 +166,11 @@ func.func @softmax_quantisation(%x: tensor<2x4x!fine>) {
 
 // -----
 
-// CHECK: tfl.conv_2d: ConstantWeights: the weights operand is not a constant, as its values are known only when the model runs.
+// CHECK: tfl.conv_2d: ComputedWeights: the weights have the zero point 1, not 0.
 !q = !quant.uniform<i8:f32, 0.5:-3>
 !r = !quant.uniform<i8:f32, 0.25:5>
-!w = !quant.uniform<i8:f32, 0.125>
-func.func @constant_weights(%x: tensor<1x4x4x2x!q>, %y: tensor<2x1x1x2x!w>) {
+!w = !quant.uniform<i8:f32, 0.125:1>
+func.func @computed_weights(%x: tensor<1x4x4x2x!q>, %y: tensor<2x1x1x2x!w>) {
   %out = tfl.conv_2d(%x, %y) <options = Conv2DOptions<stride_w = 1, stride_h = 1>, partition = 0> : (tensor<1x4x4x2x!q>, tensor<2x1x1x2x!w>) -> tensor<1x4x4x2x!r>
   func.return
 }
@@ -416,15 +416,6 @@ func.func @wraps_and_shifts(%x: !x) -> !y {
   %b = tfl.constant <value = dense<2147483647> : tensor<2xi32>> : tensor<2xi32>
   %y = tfl.fully_connected(%x, %w, %b) <options = FullyConnectedOptions<>, partition = 0> : (!x, !w, tensor<2xi32>) -> !y
   func.return %y : !y
-}
-
-// -----
-
-// CHECK: ConstantMask: the mask operand is not a constant, as its values are known only when the model runs.
-!t = tensor<3x3x!quant.uniform<i8:f32, 0.5>>
-func.func @variable_mask(%x: !t, %y: !t, %mask: tensor<3xi1>) -> !t {
-  %out = tfl.select_v2(%mask, %x, %y) <partition = 0> : (tensor<3xi1>, !t, !t) -> !t
-  func.return %out : !t
 }
 
 // -----

@@ -13,6 +13,7 @@ from xdsl_npu.dialects.ethosu.rules import KERNEL_RULES
 from xdsl_npu.dialects.npu.ops import ElementwiseOp
 from xdsl_npu.dialects.records import signature
 from xdsl_npu.dialects.tfl.base import required_tensors
+from xdsl_npu.passes.u55.chip import U55
 
 FOLDER = Path(__file__).parent
 TABLE = runpy.run_path(str(FOLDER.parents[2] / "scripts" / "vela_constraints.py"))
@@ -29,7 +30,7 @@ def constraints_of(owner):
     if owner in ("ethosu", "npu"):
         return KERNEL_RULES if owner == "ethosu" else ElementwiseOp.CONSTRAINTS
     op = tfl.MODELLED_OPS[owner]
-    return (signature, required_tensors, *op.CONSTRAINTS, *op.SUPPORT)
+    return (signature, required_tensors, *op.CONSTRAINTS, *op.SUPPORT, *U55().operator_rules(op))
 
 
 def test_every_rule_is_listed():
