@@ -12,7 +12,7 @@ from ..dialects.effects import is_variable
 from ..dialects.npu.ops import VariableOp
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import bytes_of, dtype_of, is_tensor
-from ..dialects.tfl.elementwise import SquaredDifferenceOp
+from ..dialects.tfl.elementwise import QuantizeOp, SquaredDifferenceOp
 from ..dialects.tfl.model import Model
 from ..dialects.tfl.recurrent import LstmOp
 from ..dialects.tfl.reductions import SoftmaxOp
@@ -77,6 +77,8 @@ class OperatorRunner:
             return [tflite_micro.fully_connected(op, operands)], {}
         if isinstance(op, SquaredDifferenceOp) and tflite_micro.has_int16_squared_difference(op):
             return [tflite_micro.squared_difference(op, operands)], {}
+        if isinstance(op, QuantizeOp) and tflite_micro.has_widening_quantize(op):
+            return [tflite_micro.quantize(op, np.asarray(operands[0]))], {}
         if isinstance(op, SoftmaxOp) and operands[0] is not None and operands[0].itemsize == 1 and operands[0].ndim:
             return [self._softmax(operands[0], op.beta)], {}
         return self._invoke(operands)

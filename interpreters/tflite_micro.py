@@ -14,7 +14,7 @@ from ..dialects.npu.target import ScaleProduct
 from ..dialects.quant import optional_quantisation_of, quantisation_of
 from ..dialects.scale_product import scale_product_of
 from ..dialects.tensors import dtype_of, shape_of
-from ..dialects.tfl.elementwise import SquaredDifferenceOp
+from ..dialects.tfl.elementwise import QuantizeOp, SquaredDifferenceOp
 from ..dialects.tfl.rules import ACTIVATION_RANGES
 from ..dialects.tfl.tables import schema
 from ..dialects.tfl.weights import is_int4, weight_values
@@ -86,6 +86,7 @@ def fully_connected(op: FullyConnectedOp, operands: Sequence[Array | None]) -> A
     assert values is not None
     assert weights is not None
     source, kernel, target = (quantisation_of(tensor) for tensor in (op.input, op.weights, op.result))
+    weights = weights.reshape(len(weights), -1)
     rows = values.reshape(-1, weights.shape[1]).astype(np.int64) - source.zero_point
     totals = rows @ (weights.astype(np.int64) - kernel.zero_point).T
     if bias is not None:
@@ -108,6 +109,17 @@ def fully_connected(op: FullyConnectedOp, operands: Sequence[Array | None]) -> A
             bounds[side] = min(max(level, limits.min), limits.max)
     low, high = bounds
     return np.clip(totals + target.zero_point, low, high).astype(values.dtype).reshape(shape_of(op.result))
+
+
+def has_widening_quantize(op: QuantizeOp) -> bool:
+    return dtype_of(op.input) == np.int8 and dtype_of(op.result) == np.int32 and not op.unsupported()
+
+
+def quantize(op: QuantizeOp, values: Array) -> Array:
+    """From i8 to i32."""
+    source = quantisation_of(op.input)
+    factor = _ratio(source.scale, quantisation_of(op.result).scale)
+    return np.asarray(multiply_32(values.astype(np.int64) - source.zero_point, factor), np.int32)
 
 
 def has_int16_squared_difference(op: SquaredDifferenceOp) -> bool:

@@ -238,13 +238,13 @@ class PreluOp(BinaryOp):
 
 
 @constraint(
-    "As in the reference kernel, 8 bits become 8 or 16, i16 becomes i8, i32, or i16 with both zero points 0, "
-    "and i32 becomes i8 or i16."
+    "As in the reference kernels, 8 bits become 8 or 16, i8 also i32, i16 becomes i8, i32, or i16 with both zero "
+    "points 0, and i32 becomes i8 or i16."
 )
 def requantise_pair(op: OperatorOp) -> str | None:
     source = element_of(op.input)
     result = element_of(op.result)
-    if (result is U8 and source.bits > 8) or (result is I32 and source is not I16):
+    if (result is U8 and source.bits > 8) or (result is I32 and source not in (I8, I16)):
         return f"the reference has no kernel from an input of {source} to a result of {result}"
     return rules.symmetric_int16.check(op) if source is result else None
 
@@ -258,7 +258,10 @@ def symmetric_int32(op: OperatorOp) -> str | None:
 
 
 class QuantizeOp(ShapeKeepingOp):
-    """The input's real values, rounded to the result's scale and zero point."""
+    """The input's real values, rounded to the result's scale and zero point.
+
+    LiteRT has no kernel from i8 to i32, so there the reference is TFLite Micro.
+    """
 
     name = "tfl.quantize"
     CONSTRAINTS = (rules.same_shape,)

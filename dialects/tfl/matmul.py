@@ -2,7 +2,7 @@
 
 from ...hardware.operations import Element
 from ..constraints import constraint, outside
-from ..quant import quantisation_of
+from ..quant import optional_quantisation_of, quantisation_of
 from ..tensors import Dims, broadcast_shape, element_of, format_shape, shape_of
 from . import rules
 from .accessors import Operand, Option
@@ -28,10 +28,15 @@ def matmul_shapes(op: "BatchMatMulOp") -> str | None:
     return rules.shape_mismatch("a result of", (*batch, first[-2], second[-1]), op.result)
 
 
-@constraint("The result has the first operand's type, and the second operand is no wider.", blocking=True)
+@constraint(
+    "The first operand is i8 or i16, and the second no wider. The result has the first's type, or for i8 is i32.",
+    blocking=True,
+)
 def matmul_types(op: "BatchMatMulOp") -> str | None:
     first, second, result = map(element_of, (*op.operands, op.result))
-    if first is not result:
+    if first is Element.I32:
+        return f"the first operand is {first}"
+    if first is not result and not op.gives_sums:
         return f"the result is {result}, but the first operand is {first}"
     return None if second.bits <= first.bits else f"the second operand is {second}, which is wider than {first}"
 
@@ -42,6 +47,22 @@ def symmetric_factor(op: "BatchMatMulOp") -> str | None:
     if not zero_point or element_of(op.input) is not Element.I16:
         return None
     return f"the second operand has the zero point {zero_point}, not 0"
+
+
+@constraint("For an i32 result, whose sums the reference does not scale, the operands have no zero points.")
+def plain_factors(op: "BatchMatMulOp") -> str | None:
+    for operand in op.operands if op.gives_sums else ():
+        quantisation = optional_quantisation_of(operand)
+        if quantisation and quantisation.zero_points.any():
+            return f"{rules.role_of(op, operand)} has a zero point other than 0"
+    return None
+
+
+def _unless_sums(rule: rules.Rule) -> rules.Rule:
+    def check(op: "BatchMatMulOp") -> str | None:
+        return None if op.gives_sums else rule.check(op)
+
+    return rules.Rule(rule.name, rule.sentence, check, rule.blocking)
 
 
 @constraint(f"At most {MAX_PRODUCTS} products are summed.")
@@ -66,15 +87,21 @@ class BatchMatMulOp(ProductOp):
     OPTIONS = "BatchMatMulOptions"
     CONSTRAINTS = (matmul_shapes,)
     SUPPORT = (
-        rules.types(rules.I8, rules.I16, operands=None, mixed=True),
+        rules.types(rules.I8, rules.I16, rules.I32, operands=None, mixed=True),
         matmul_types,
-        rules.quantised(None),
+        _unless_sums(rules.quantised(None)),
         rules.not_empty,
         rules.symmetric_int16,
-        symmetric_factor,
+        _unless_sums(symmetric_factor),
+        plain_factors,
         product_count,
-        product_scale,
+        _unless_sums(product_scale),
     )
+
+    @property
+    def gives_sums(self) -> bool:
+        """Whether the result holds the sums as they are."""
+        return element_of(self.lhs) is Element.I8 and element_of(self.result) is Element.I32
 
     def axis_order(self, index: int) -> list[int]:
         """The transposition that an operand's adjoint flag asks for."""

@@ -503,16 +503,29 @@ class DepthwiseConv2DOp(ConvolutionOp):
         return 0
 
 
+def _is_matrix(shape: Dims) -> bool:
+    return len(shape) >= rules.MATRIX_RANK and all(extent == 1 for extent in shape[1:-1])
+
+
 @constraint(
-    "The weights are a matrix whose rows divide the input, and the result has a value for each pair.", blocking=True
+    "The weights are a matrix, with any axes of 1 between its two, whose rows divide the input. "
+    "The result has a value for each pair.",
+    blocking=True,
 )
 def fully_connected_shapes(op: WeightedOp) -> str | None:
     shape = shape_of(op.weights)
-    if len(shape) != rules.MATRIX_RANK or not math.prod(shape):
+    if not _is_matrix(shape) or not math.prod(shape):
         return f"the weights are {format_shape(shape)}, not a matrix with elements"
-    if size_of(op.input) % shape[1]:
-        return f"the input is {format_shape(shape_of(op.input))}, which is not whole rows of the weights' {shape[1]}"
-    return mismatch("a result size of", size_of(op.input) // shape[1] * shape[0], size_of(op.result))
+    if size_of(op.input) % shape[-1]:
+        return f"the input is {format_shape(shape_of(op.input))}, which is not whole rows of the weights' {shape[-1]}"
+    return mismatch("a result size of", size_of(op.input) // shape[-1] * shape[0], size_of(op.result))
+
+
+@constraint("Where only LiteRT has a kernel, the weights have rank 2, as it takes no other.")
+def weights_rank(op: WeightedOp) -> str | None:
+    if not op.scales_in_floating_point:
+        return None
+    return rules.rank_fault("the weights to have a rank", [op.weights], rules.MATRIX_RANK)
 
 
 @constraint("The weights are in the default format.")
@@ -582,6 +595,7 @@ class FullyConnectedOp(WeightedOp):
         *SUM_SUPPORT,
         variable_weights,
         weights_format,
+        weights_rank,
         unsigned_rescale,
     )
 
@@ -594,7 +608,8 @@ class FullyConnectedOp(WeightedOp):
 
     def derive_shapes(self) -> list[Dims]:
         shape = shape_of(self.input)
-        channels, depth = ranked_shape(self.weights, rules.MATRIX_RANK)
+        weights = shape_of(self.weights)
+        channels, *_, depth = weights if _is_matrix(weights) else ranked_shape(self.weights, rules.MATRIX_RANK)
         keeps_axes = self.keep_num_dims
         fits = shape[-1:] == (depth,) if keeps_axes else depth and size_of(self.input) % depth == 0
         require(None if fits else f"the input is {format_shape(shape)}, but the weights take rows of {depth}")

@@ -28,7 +28,7 @@ from ...dialects.tfl.builtins import Builtin
 from ...dialects.tfl.control import erase_uncalled
 from ...dialects.tfl.model import TensorLabel, label_of, name_location, set_labels
 from ...dialects.tfl.open_shapes import open_axes
-from ...dialects.tfl.rules import I8, I16, I32, U8
+from ...dialects.tfl.rules import I8, I32, MOVED_TYPES, storage_name
 from ...hardware.arithmetic import Array
 from ...hardware.boards import BOARDS
 from ...hardware.operations import Element, Function
@@ -37,7 +37,7 @@ from ...hardware.payload import Framing
 from ..chip import Chip
 from ..chips import chip_of
 from ..rewriting import erase_dead_ops
-from ..tfl_to_npu.lowering import stored
+from ..tfl_to_npu.lowering import in_storage_of, stored
 from .float_state import quantise_variable
 from .placement import is_float
 from .resource_variables import ResourceVariable, assigned_value, has_code, initialising_calls, resource_variables
@@ -61,7 +61,9 @@ def _is_regular(variable: ResourceVariable) -> bool:
 def _meets_npu_work(variable: ResourceVariable, chip: Chip) -> bool:
     """Between CPU operators alone, a copy on the NPU would cost more than it saves."""
     neighbours = [use.operation for read in variable.reads for use in read.result.uses]
-    neighbours += [assigned_value(op).owner for op in variable.accesses if not op.results]
+    # Only a reader shows that the chip takes booleans or 64 bits.
+    if optional_element_of(variable.values[0]):
+        neighbours += [assigned_value(op).owner for op in variable.accesses if not op.results]
     return any(isinstance(op, tfl.OperatorOp) and not own_obstacles(op, chip) for op in neighbours)
 
 
@@ -74,7 +76,9 @@ def _new_variable(build: NpuBuilder, shape: Dims, element: Element, filling: int
 
 
 def _started(build: NpuBuilder, first: Array, name: str) -> SSAValue:
-    """A variable tensor that holds `first` when it is first read. Bytes are held as int8, whatever their sign."""
+    """A variable tensor that holds `first` when it is first read. Bytes are held as i8, and an i64 as two i32."""
+    if first.itemsize > I32.size:
+        first = np.ascontiguousarray(first[..., None]).view(I32.dtype)
     element = Element.of(8 * first.itemsize)
     first = first.view(element.dtype)
     filling = int(first.flat[0]) if element is I8 else 0
@@ -107,8 +111,9 @@ def _lower(variable: ResourceVariable) -> None:
     for op in variable.accesses:
         build = _builder_before(op, variable.name)
         if op.results:
-            value = build.bitcast(build.load(state), shape_of(state), element_of(op.result))
-            value = build.insert(StorageCastOp, None, [build.reshape(value, shape_of(op.result))], op.result.type)
+            element = optional_element_of(op.result) or element_of(state)
+            value = build.bitcast(build.load(state), shape_of(state), element)
+            value = build.insert(StorageCastOp, None, [in_storage_of(build, value, op.result)], op.result.type)
             set_labels([value], [label_of(op.result)])
             Rewriter.replace_op(op, [], [value])
         else:
@@ -137,7 +142,7 @@ class LowerVariablesPass(ModulePass):
         for variable in variables:
             if is_float(variable.values[0]):
                 quantise_variable(variable)
-        integral = [variable for variable in variables if optional_element_of(variable.values[0]) in (I8, U8, I16, I32)]
+        integral = [variable for variable in variables if storage_name(variable.values[0]) in MOVED_TYPES]
         chip = chip_of(op)
         worthwhile = [variable for variable in integral if _is_regular(variable) and _meets_npu_work(variable, chip)]
         for variable in worthwhile:

@@ -1,6 +1,7 @@
 """Convolutions whose weights are known only when the model runs."""
 
 import math
+from collections.abc import Callable
 from functools import partial, reduce
 
 import numpy as np
@@ -20,6 +21,8 @@ from ..composites.matmul import SWAPPED
 from ..growth import expect_kernels
 from .lowering import stored, zero_point_of
 
+Product = Callable[[SSAValue], SSAValue]
+"""From a matrix with a row for each window, to its results."""
 _POSITION_AXES = 3
 """The batch, the rows and the columns of the result."""
 _SMALL_BAND_BYTES = 1 << 15
@@ -51,26 +54,26 @@ def _bands(padded: SSAValue, patches: Strided) -> list[Strided]:
     return [patches.sliced(axis, start, min(length, extent - start)) for start in range(0, extent, length)]
 
 
-def _product_with_bias(build: NpuBuilder, rows: SSAValue, columns: SSAValue, output: Output) -> SSAValue | None:
+def _product_with_bias(build: NpuBuilder, columns: SSAValue, output: Output) -> Product | None:
     """Of an i16 input. If there is one scale, two more terms add the bias, and the product needs nothing after it."""
-    _, count, _ = shape_of(rows)
-    _, _, channels = shape_of(columns)
-    table = output.channel_rows(channels)
+    table = output.channel_rows(shape_of(columns)[-1])
     high, low = np.divmod(table[:, 0], _BIAS_UNIT)
     if (table[:, 1:] != table[0, 1:]).any() or np.abs(high).max() > I16.max:
         return None
-    units = build.broadcast(build.constant(np.array([[[_BIAS_UNIT, 1]]]), I16), (1, count, 2))
     digits = build.constant(np.stack([high, low], 1)[None], I16)
     weights = build.concatenate([converted(build, build.transpose(columns, SWAPPED), I16), digits], 2)
     _, multiplier, shift = table[0].tolist()
     scaling = output._replace(scale=Scale(multiplier, shift), channels=None)
-    return build.matmul(build.concatenate([rows, units], 2), build.transpose(weights, SWAPPED), output=scaling)
+
+    def product(rows: SSAValue) -> SSAValue:
+        units = build.broadcast(build.constant(np.array([[[_BIAS_UNIT, 1]]]), I16), (*shape_of(rows)[:2], 2))
+        return build.matmul(build.concatenate([rows, units], 2), build.transpose(weights, SWAPPED), output=scaling)
+
+    return product
 
 
-def _long_product(build: NpuBuilder, rows: SSAValue, columns: SSAValue, output: Output) -> SSAValue:
-    """Of an i16 input, whose sums pass 32 bits. With a scale for each channel, they are made of shorter ones."""
-    if whole := _product_with_bias(build, rows, columns, output):
-        return whole
+def _product_in_parts(build: NpuBuilder, columns: SSAValue, output: Output, rows: SSAValue) -> SSAValue:
+    """Of an i16 input, whose sums pass 32 bits. They are put together from shorter ones."""
     _, depth, channels = shape_of(columns)
     lows: list[SSAValue] = []
     highs: list[SSAValue] = []
@@ -87,28 +90,27 @@ def _long_product(build: NpuBuilder, rows: SSAValue, columns: SSAValue, output: 
     return wide.rescale(build, total, unbiased, I16)
 
 
+def _product_with(build: NpuBuilder, op: tfl.Conv2DOp, columns: SSAValue, output: Output) -> Product:
+    if tfl.largest_variable_sum(op) > I32.max:
+        return _product_with_bias(build, columns, output) or partial(_product_in_parts, build, columns, output)
+    zero_points = (zero_point_of(op.input), zero_point_of(op.weights))
+    return lambda rows: build.matmul(rows, columns, zero_points, output)
+
+
 def convolution(build: NpuBuilder, op: tfl.Conv2DOp, output: Output) -> SSAValue:
     """For each group of channels, a matrix with a row for each window, times the weights."""
     padded, patches = _patches(build, op)
     weights = build.reshape(stored(build, op.weights), (1, op.channels, -1))
     _, _, _, depth = shape_of(op.weights)
-    _, _, products = shape_of(weights)
+    _, _, terms = shape_of(weights)
     count = op.channels * depth // shape_of(padded)[-1]
-    zero_points = (zero_point_of(op.input), zero_point_of(op.weights))
-    is_long = tfl.largest_variable_sum(op) > I32.max
     groups: list[SSAValue] = []
     for start in range(0, op.channels, count):
         columns = build.transpose(build.slice(weights, 1, start, count), SWAPPED)
-        own_output = output.for_channels(start, start + count)
+        product = _product_with(build, op, columns, output.for_channels(start, start + count))
         bands = _bands(padded, patches.sliced(len(patches.shape) - 1, start // count * depth, depth))
         expect_kernels(len(bands) * (op.channels // count))
-        parts: list[SSAValue] = []
-        for band in bands:
-            rows = build.reshape(build.view(padded, band), (1, -1, products))
-            if is_long:
-                parts.append(_long_product(build, rows, columns, own_output))
-            else:
-                parts.append(build.matmul(rows, columns, zero_points, own_output))
+        parts = [product(build.reshape(build.view(padded, band), (1, -1, terms))) for band in bands]
         groups.append(build.concatenate(parts, 1))
     return build.concatenate(groups, 2)
 

@@ -13,13 +13,16 @@ from ...dialects.tfl.assemblies import GatherOp
 from ...dialects.tfl.base import constant_value
 from ...dialects.tfl.rules import I32
 from ..composites.integers import converted, product
-from .lowering import Lowering, stored
-from .words import Word
+from .lowering import WORDS, Lowering, stored
+from .words import has_two_words
 
 
 def _positions(build: NpuBuilder, indices: SSAValue) -> SSAValue:
     """In 32 bits, which any valid index fits."""
-    return converted(build, Word.lowest(indices).of(build, indices), I32)
+    if has_two_words(indices):
+        # The high words are 0, and a sum reads both in order, which is faster than reading with gaps.
+        return build.reduce_sum(build.reshape(stored(build, indices), (-1, WORDS)))
+    return converted(build, stored(build, indices), I32)
 
 
 class LowerGather(Lowering[GatherOp]):

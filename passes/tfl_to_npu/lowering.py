@@ -38,12 +38,13 @@ class Lowering(Pattern[OpT]):
         lowered = self.lower(op, build)
         casts: list[SSAValue] = []
         for value, result in zip([lowered] if isinstance(lowered, SSAValue) else lowered, op.results, strict=True):
-            casts.append(build.insert(StorageCastOp, None, [_in_storage_of(build, value, result)], result.type))
+            casts.append(build.insert(StorageCastOp, None, [in_storage_of(build, value, result)], result.type))
             set_labels(casts[-1:], [label_of(result)])
         return casts
 
 
-def _in_storage_of(build: NpuBuilder, value: SSAValue, result: SSAValue) -> SSAValue:
+def in_storage_of(build: NpuBuilder, value: SSAValue, result: SSAValue) -> SSAValue:
+    """The inverse of `stored`, but for the quantisation."""
     dtype = dtype_of(result)
     assert dtype is not None
     if dtype_of(value) == dtype:

@@ -12,7 +12,7 @@ from ...dialects.tfl import matmul as tfl
 from ...dialects.tfl.base import constant_value
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Scale
-from ...hardware.output import Output
+from ...hardware.output import PLAIN, Output
 from ..composites.matmul import constant_times, times_constant
 from .lowering import Lowering, stored, zero_point_of
 from .sum_scales import sum_scales
@@ -24,7 +24,13 @@ _FEW_PRODUCTS = 256
 """A convolution for each of many smaller matrices is slower than multiplying them all elementwise."""
 
 
+def _zero_point(op: tfl.BatchMatMulOp, index: int) -> int:
+    return 0 if op.gives_sums else zero_point_of(op.operands[index])
+
+
 def _output(op: tfl.BatchMatMulOp) -> Output:
+    if op.gives_sums:
+        return PLAIN
     multipliers, shifts, rounding = sum_scales(op, scale_product_of(op))
     return Output(Scale(int(multipliers[0]), int(shifts[0])), rounding=rounding, zero_point=zero_point_of(op.result))
 
@@ -45,7 +51,7 @@ def _weights(op: tfl.BatchMatMulOp, index: int) -> Array | None:
     array = constant_value(operand)
     if array is None or array.dtype != np.int8:
         return None
-    array = array.transpose(op.axis_order(index)).astype(np.int16) - zero_point_of(operand)
+    array = array.transpose(op.axis_order(index)).astype(np.int16) - _zero_point(op, index)
     matrix = array.shape[-2:]
     if array.size == math.prod(matrix):
         return array.reshape(1, *matrix)
@@ -62,13 +68,15 @@ class LowerBatchMatMul(Lowering[tfl.BatchMatMulOp]):
     def lower(self, op: tfl.BatchMatMulOp, build: NpuBuilder) -> SSAValue:
         output = _output(op)
         element = element_of(op.result)
-        first_zero = zero_point_of(op.lhs)
-        second_zero = zero_point_of(op.rhs)
+        first_zero = _zero_point(op, _LHS)
+        second_zero = _zero_point(op, _RHS)
         if (weights := _weights(op, _RHS)) is not None:
             return times_constant(build, _matrices(op, build, _LHS), weights, output, element, first_zero)
         if (weights := _weights(op, _LHS)) is not None:
             return constant_times(build, weights, _matrices(op, build, _RHS), output, element, second_zero)
-        return build.matmul(_matrices(op, build, _LHS), _matrices(op, build, _RHS), (first_zero, second_zero), output)
+        first = _matrices(op, build, _LHS)
+        second = _matrices(op, build, _RHS)
+        return build.matmul(first, second, (first_zero, second_zero), output, element)
 
 
 LOWERINGS = (LowerBatchMatMul(),)

@@ -136,15 +136,17 @@ class LowerFullyConnected(Lowering[tfl.FullyConnectedOp]):
     ROOTS = (tfl.FullyConnectedOp,)
 
     def lower(self, op: tfl.FullyConnectedOp, build: NpuBuilder) -> SSAValue:
-        source = build.reshape(stored(build, op.input), (1, 1, -1, shape_of(op.weights)[1]))
+        depth = shape_of(op.weights)[-1]
+        source = build.reshape(stored(build, op.input), (1, 1, -1, depth))
         output = weighted_output(op)
         if op.scales_in_floating_point:
             output = _rounded_once(op, output)
         if isinstance(op.weights.owner, ConstantOp):
-            weights = centred_weights(op)[:, None, None]
+            weights = centred_weights(op).reshape(-1, 1, 1, depth)
             return weighted_layer(build, op, _convolution(build, op), source, weights, output)
         rows = build.reshape(source, shape_of(source)[1:])
-        columns = build.with_rank(build.transpose(stored(build, op.weights), (1, 0)), 3)
+        matrix = build.reshape(stored(build, op.weights), (-1, depth))
+        columns = build.with_rank(build.transpose(matrix, (1, 0)), 3)
         return build.matmul(rows, columns, (zero_point_of(op.input), zero_point_of(op.weights)), output)
 
 

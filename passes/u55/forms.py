@@ -6,15 +6,16 @@ from typing import Any
 from xdsl.ir import Operation
 
 from ...dialects.constraints import Constraint, constraint
-from ...dialects.tensors import optional_element_of
+from ...dialects.tensors import element_of, optional_element_of
 from ...dialects.tfl import OperatorOp, logic, rules
 from ...dialects.tfl.activations import AbsOp
 from ...dialects.tfl.assemblies import GatherOp
 from ...dialects.tfl.base import constant_value, why_not_constant
 from ...dialects.tfl.division import DivOp
-from ...dialects.tfl.elementwise import SquaredDifferenceOp
+from ...dialects.tfl.elementwise import QuantizeOp, SquaredDifferenceOp
 from ...dialects.tfl.indexing import RowsOp
 from ...dialects.tfl.inference import ShapedOp
+from ...dialects.tfl.matmul import BatchMatMulOp
 from ...dialects.tfl.reductions import ReduceMaxOp, ReduceMinOp
 from ...dialects.tfl.selection import SelectV2Op
 from ...dialects.tfl.shapes import ShapeOp
@@ -44,6 +45,13 @@ def moved_type(op: ShapedOp) -> str | None:
 def narrow_type(op: OperatorOp) -> str | None:
     is_narrow = optional_element_of(op.input) in (Element.I8, Element.U8, Element.I16)
     return None if is_narrow else f"{rules.role_of(op, op.input)} is {rules.type_name(op.input)}"
+
+
+@constraint("On the Ethos-U55 and U65, an input of 8 bits does not give a result of 32.", blocking=True)
+def narrow_result(op: OperatorOp) -> str | None:
+    source = element_of(op.input)
+    result = element_of(op.result)
+    return f"{source} gives {result}" if source.bits == 8 and result is Element.I32 else None
 
 
 @constraint("The Ethos-U55 and U65 have no indexed transfers, so the indices are a dense constant.", blocking=True)
@@ -79,4 +87,6 @@ def form_rules(kind: type[Operation]) -> Sequence[Constraint[Any]]:
         return (_CONSTANT_WEIGHTS,)
     if kind in (AbsOp, SquaredDifferenceOp, ReduceMaxOp, ReduceMinOp):
         return (narrow_type,)
+    if kind in (QuantizeOp, BatchMatMulOp):
+        return (narrow_result,)
     return ()

@@ -170,3 +170,12 @@ func.func @variable_weights_holds(%x: tensor<1x511x!s>, %y: tensor<2x511x!w>) ->
   %out = tfl.fully_connected(%x, %y, %c2) <options = FullyConnectedOptions<>, partition = 0> : (tensor<1x511x!s>, tensor<2x511x!w>, tensor<2xi32>) -> tensor<1x2x!s>
   func.return %out : tensor<1x2x!s>
 }
+
+// -----
+
+// CHECK: tfl.batch_matmul: PlainFactors: operand 0 has a zero point other than 0.
+!q = !quant.uniform<i8:f32, 0.5:-3>
+func.func @plain_factors(%x: tensor<2x3x!q>, %y: tensor<3x4xi8>) {
+  %out = tfl.batch_matmul(%x, %y) <partition = 0> : (tensor<2x3x!q>, tensor<3x4xi8>) -> tensor<2x4xi32>
+  func.return
+}

@@ -184,7 +184,7 @@ func.func @requantise_pair_holds(%x: tensor<4x!q>) -> tensor<4x!r> {
 // -----
 
 // CHECK: tfl.quantize: RequantisePair:
-!q = !quant.uniform<i8:f32, 1.0>
+!q = !quant.uniform<u8:f32, 1.0>
 !r = !quant.uniform<i32:f32, 1.0>
 func.func @requantise_pair_broken(%x: tensor<4x!q>) -> tensor<4x!r> {
   %out = tfl.quantize(%x) <partition = 0> : (tensor<4x!q>) -> tensor<4x!r>

@@ -458,3 +458,12 @@ func.func @zero_point_wraps(%x: !x) -> !y {
   %y = tfl.mean(%x, %axes) <options = ReducerOptions<keep_dims = true>, partition = 0> : (!x, tensor<1xi32>) -> !y
   func.return %y : !y
 }
+
+// -----
+
+// CHECK: tfl.fully_connected: WeightsRank: expected the weights to have a rank in 2..2, got 4.
+!u = !quant.uniform<u8:f32, 0.5:128>
+func.func @weights_rank(%x: tensor<2x3x!u>, %y: tensor<4x1x1x3x!u>) {
+  %out = tfl.fully_connected(%x, %y) <partition = 0> : (tensor<2x3x!u>, tensor<4x1x1x3x!u>) -> tensor<2x4x!u>
+  func.return
+}

@@ -96,13 +96,13 @@ func.func @widening_cast(%x: tensor<4xi16>) -> tensor<4xi64> {
 
 // -----
 
-// CHECK-LABEL: @gather_by_the_low_words
+// CHECK-LABEL: @gather_by_int64
 // CHECK: npu.bitcast(%y) {{.*}}-> tensor<3x2xi32>
-// CHECK: npu.view({{.*}}) <shape = [1, 3], strides = [{{.}}, 2]>
+// CHECK: npu.reduce_sum({{.*}}) <> : (tensor<3x2xi32>)
 // CHECK: npu.gather({{.*}}) <axis = 2>
 // CHECK-NOT: tfl.
 !q = !quant.uniform<i8:f32, 0.5:-3>
-func.func @gather_by_the_low_words(%x: tensor<9x4x!q>, %y: tensor<3xi64>) -> tensor<3x4x!q> {
+func.func @gather_by_int64(%x: tensor<9x4x!q>, %y: tensor<3xi64>) -> tensor<3x4x!q> {
   %out = tfl.gather(%x, %y) <> : (tensor<9x4x!q>, tensor<3xi64>) -> tensor<3x4x!q>
   func.return %out : tensor<3x4x!q>
 }

@@ -61,3 +61,11 @@ func.func @conv_2d(%x: tensor<1x4x4x2x!q>, %y: tensor<3x3x3x2x!w>) -> tensor<1x4
   %out = tfl.conv_2d(%x, %y) <options = Conv2DOptions<stride_w = 1, stride_h = 1>> : (tensor<1x4x4x2x!q>, tensor<3x3x3x2x!w>) -> tensor<1x4x4x3x!r>
   func.return %out : tensor<1x4x4x3x!r>
 }
+
+// -----
+
+// CHECK: tfl.batch_matmul: NarrowResult: i8 gives i32.
+func.func @batch_matmul(%x: tensor<2x3xi8>, %y: tensor<3x4xi8>) -> tensor<2x4xi32> {
+  %out = tfl.batch_matmul(%x, %y) <> : (tensor<2x3xi8>, tensor<3x4xi8>) -> tensor<2x4xi32>
+  func.return %out : tensor<2x4xi32>
+}
