@@ -10,8 +10,9 @@ from ..operations import Curve
 from .operations import is_copy
 
 _MIDDLE = 32768
-_SECOND_PAIR = -255 * 512
-"""The lowest input of a sigmoid that is beyond the first pair."""
+_FLAT_PAIRS = 2
+_FLAT_INPUT = -255 * 512
+"""Above this input, a sigmoid gives the same results from the tanh's table."""
 
 
 @cache
@@ -21,18 +22,18 @@ def curve_table(curve: Curve) -> bytes:
     levels = np.concatenate([-upper[-1:], -upper[:0:-1], upper, upper[-1:]])
     pairs = np.stack([levels[:-1], np.diff(levels)], 1)
     if curve is Curve.SIGMOID:
-        # Then the lowest inputs give 1 and not 0, as they do in TFLite.
-        pairs[0, 1] = 1
+        # TFLite gives 1 for all the lowest inputs, where the mirrored points would give 0 at the start of each pair.
+        pairs[:_FLAT_PAIRS] = (levels[0] + 1, 0)
     return pairs.astype("<i2").tobytes()
 
 
-def _reaches_first_pair(computation: Computation) -> bool:
-    """Whether a sigmoid may read the one pair in which its table differs from the tanh's."""
+def _needs_own_table(computation: Computation) -> bool:
+    """Whether a sigmoid may get an input for which the tanh's table does not serve."""
     source = computation.inputs[0]
     stage = computation.stage
     if not is_copy(computation) or stage.channels is not None:
         return True
-    return int(stage.scaled(np.array([source.element.min - source.zero_point]))[0]) < _SECOND_PAIR
+    return int(stage.scaled(np.array([source.element.min - source.zero_point]))[0]) <= _FLAT_INPUT
 
 
 def table_of(computation: Computation) -> Encoded | None:
@@ -42,6 +43,6 @@ def table_of(computation: Computation) -> Encoded | None:
             return Encoded(tables=(each.stage.table.data,))
         if each.stage.curve is not None:
             # One table for both curves stays loaded through the steps of a recurrent layer.
-            curve = each.stage.curve if _reaches_first_pair(each) else Curve.TANH
+            curve = each.stage.curve if _needs_own_table(each) else Curve.TANH
             return Encoded(tables=(curve_table(curve),))
     return None
