@@ -1,5 +1,7 @@
 """The public suite and networks, compiled and simulated, against the reference model's outputs."""
 
+from itertools import cycle
+
 import numpy as np
 import pytest
 
@@ -11,6 +13,7 @@ from xdsl_npu.backends.files import write_module
 from xdsl_npu.dialects.tensors import dtype_of, shape_of
 from xdsl_npu.driver.summary import summarise
 from xdsl_npu.hardware.errors import NpuError
+from xdsl_npu.hardware.u85.accelerators import ACCELERATORS as U85_SIZES
 from xdsl_npu.interpreters.runner import Runner
 
 
@@ -22,22 +25,25 @@ def assert_runs_exactly(module, case):
     assert runner.notes == [], case.name
 
 
+@pytest.mark.parametrize(
+    ("accelerators", "least"), [(["ethos-u55-128"], 720), (list(U85_SIZES), 936)], ids=["u55", "u85"]
+)
 @pytest.mark.slow
-def test_most_integer_cases_compile_and_none_is_wrong():
+def test_most_integer_cases_compile_and_none_is_wrong(accelerators, least):
     compiled, refusals = 0, []
-    for case in (case for case in valid_cases() if case.profile == "int"):
+    for case, accelerator in zip((case for case in valid_cases() if case.profile == "int"), cycle(accelerators)):
         try:
-            module = compiled_module((case.folder / "model.tosa").read_bytes())
+            module = compiled_module((case.folder / "model.tosa").read_bytes(), accelerator)
         except NpuError as error:
             refusals.append(str(error))
             continue
         assert_runs_exactly(module, case)
         compiled += 1
-    assert compiled >= 720
+    assert compiled >= least
     assert all("no CPU fallback" in refusal for refusal in refusals)
 
 
-@pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u65-512"])
+@pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u65-512", "ethos-u85-1024"])
 @pytest.mark.slow
 def test_networks_are_exact(accelerator):
     for network in networks():
