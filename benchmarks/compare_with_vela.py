@@ -21,7 +21,13 @@ COLUMNS = (
     ("seconds", "Compile time, s", ".2f"),
     ("peak_mebibytes", "Peak memory, MiB", ".0f"),
 )
-DEPEND_ON_PLACEMENT = ("cycles", "file_size")
+SYSTEMS = {
+    "ethos-u55": ("Ethos_U55_High_End_Embedded", "Shared_Sram"),
+    "ethos-u65": ("Ethos_U65_High_End", "Dedicated_Sram_384KB"),
+    "ethos-u85-128": ("Ethos_U85_SYS_DRAM_Low", "Dedicated_Sram_384KB"),
+    "ethos-u85-256": ("Ethos_U85_SYS_DRAM_Low", "Dedicated_Sram_384KB"),
+    "ethos-u85": ("Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram_384KB"),
+}
 
 
 class Result(NamedTuple):
@@ -31,6 +37,12 @@ class Result(NamedTuple):
     seconds: float
     peak_mebibytes: float
     cpu_operators: int
+
+
+class Compiled(NamedTuple):
+    path: Path
+    seconds: float
+    peak_mebibytes: float
 
 
 class ToolFailed(Exception):
@@ -58,60 +70,76 @@ def run(tool: str, *arguments: str | Path) -> tuple[str, float, float]:
     return output, seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def system_names(accelerator: str) -> tuple[str, str]:
-    if "u65" in accelerator:
-        return "Ethos_U65_High_End", "Dedicated_Sram_384KB"
-    return "Ethos_U55_High_End_Embedded", "Shared_Sram"
+def system_names(options: argparse.Namespace) -> tuple[str, str]:
+    accelerator = options.accelerator_config
+    system_config, memory_mode = next(names for prefix, names in SYSTEMS.items() if accelerator.startswith(prefix))
+    return system_config, options.memory_mode or memory_mode
 
 
-def compile_with_both(model: Path, folder: Path, options: argparse.Namespace) -> list[tuple[Path, float, float]]:
-    """For our compiler and for Vela: the output, and the least seconds and peak MiB."""
-    system_config, memory_mode = system_names(options.accelerator_config)
+def compile_with_both(model: Path, folder: Path, options: argparse.Namespace, runs: int) -> list[Compiled]:
+    """Ours, and then Vela's."""
+    system_config, memory_mode = system_names(options)
     flags = ["--accelerator-config", options.accelerator_config, "--optimise", options.optimise]
     flags += ["--config", "Arm/vela.ini", "--system-config", system_config, "--memory-mode", memory_mode]
-    runs: dict[str, list[tuple[float, float]]] = {"npu-compile": [], "vela": []}
+    suffix = ".npz" if model.suffix == ".tosa" else ".tflite"
+    flags += ["--output-format", "raw"] if suffix == ".npz" else []
+    figures: dict[str, list[tuple[float, float]]] = {"npu-compile": [], "vela": []}
     # The two take turns, so that a busy machine slows both alike.
-    for _ in range(options.runs):
-        for tool, figures in runs.items():
-            figures.append(run(tool, model, *flags, "--output-dir", folder / tool)[1:])
-    return [(folder / tool / f"{model.stem}_vela.tflite", *min(figures)) for tool, figures in runs.items()]
+    for _ in range(runs):
+        for tool, own in figures.items():
+            own.append(run(tool, model, *flags, "--output-dir", folder / tool)[1:])
+    return [Compiled(folder / tool / f"{model.stem}_vela{suffix}", *min(own)) for tool, own in figures.items()]
 
 
-def measure(compiled: Path, seconds: float, peak_mebibytes: float, accelerator: str) -> Result:
-    # Imported after the last compile: a child's peak memory starts from its parent's.
+def summary_of(path: Path, options: argparse.Namespace):
+    # Imported after the last timed compile: a child's peak memory starts from its parent's.
     from xdsl_npu.driver.compiler import load_model
     from xdsl_npu.driver.summary import summarise
     from xdsl_npu.hardware.systems import load_system
 
-    data = compiled.read_bytes()
-    summary = summarise(load_model(data), load_system(accelerator, *system_names(accelerator)))
-    return Result(summary.cycles, summary.arena_bytes, len(data), seconds, peak_mebibytes, len(summary.cpu_operators))
+    system = load_system(options.accelerator_config, *system_names(options))
+    return summarise(load_model(path.read_bytes(), path.name), system)
+
+
+def measure(model: Path, both: list[Compiled], options: argparse.Namespace) -> tuple[Result, Result]:
+    """Cycles are those of the model without its float edges, which only we would convert on the NPU."""
+    summaries = timed = [summary_of(each.path, options) for each in both]
+    if edge_type := summaries[1].inference_type:
+        folder = both[0].path.parents[1] / "integer"
+        folder.mkdir()
+        run("npu-opt", model, "--inference-type", edge_type, "-o", folder / model.name)
+        timed = [summary_of(each.path, options) for each in compile_with_both(folder / model.name, folder, options, 1)]
+    ours, vela = (
+        Result(
+            cycles=integer.cycles,
+            arena=summary.arena_bytes,
+            file_size=each.path.stat().st_size,
+            seconds=each.seconds,
+            peak_mebibytes=each.peak_mebibytes,
+            cpu_operators=len(integer.cpu_operators),
+        )
+        for each, summary, integer in zip(both, summaries, timed, strict=True)
+    )
+    return ours, vela
 
 
 def table(results: dict[str, tuple[Result, Result]]) -> list[str]:
     rows = [["Model", *(heading for _, heading, _ in COLUMNS), "CPU operators"]]
     rows.append(["---", *["---:"] * (len(COLUMNS) + 1)])
     ratios: dict[str, list[float]] = {field: [] for field, _, _ in COLUMNS}
-    apart = [name for name, (ours, vela) in results.items() if ours.cpu_operators != vela.cpu_operators]
     for name, (ours, vela) in results.items():
         rows.append([name])
         for field, _, style in COLUMNS:
             first, second = getattr(ours, field), getattr(vela, field)
             cell = f"{first:{style}} / {second:{style}}"
-            if first and second and not (name in apart and field in DEPEND_ON_PLACEMENT):
+            if first and second:
                 ratios[field].append(first / second)
                 cell += f" ({first / second:.2f})"
             rows[-1].append(cell)
         rows[-1].append(f"{ours.cpu_operators} / {vela.cpu_operators}")
     means = (f"**{geometric_mean(values):.2f}**" if values else "" for values in ratios.values())
     rows.append(["**Geometric mean**", *means, ""])
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    if apart:
-        lines += ["", "Left out of the cycle and file size means, as the two NPU streams do different work:", ""]
-        for name in apart:
-            ours, vela = results[name]
-            lines.append(f"- {name}: {ours.cpu_operators} CPU operators, and {vela.cpu_operators} with Vela")
-    return lines
+    return [f"| {' | '.join(row)} |" for row in rows]
 
 
 def corpus() -> list[Path]:
@@ -126,7 +154,7 @@ def find_models(names: list[str], folder: Path) -> list[Path]:
         subprocess.run([sys.executable, EXAMPLE, folder / "tiny.tflite"], check=True)
         return [folder / "tiny.tflite"]
     return [
-        Path(name) if name.endswith(".tflite") else Path(data or ".", "models", f"{name}.tflite")
+        Path(name) if name.endswith((".tflite", ".tosa")) else Path(data or ".", "models", f"{name}.tflite")
         for name in names or SIX_MODELS
     ]
 
@@ -136,10 +164,11 @@ def main() -> int:
     parser.add_argument(
         "models",
         nargs="*",
-        help=".tflite files, or names in $NPU_TEST_DATA/models (default: six of those, or else the example)",
+        help=".tflite or .tosa files, or names in $NPU_TEST_DATA/models (default: six of those, or else the example)",
     )
     parser.add_argument("--corpus", action="store_true", help="every quantised model there that Vela compiles")
     parser.add_argument("--accelerator-config", default="ethos-u55-128")
+    parser.add_argument("--memory-mode", help="default: Shared_Sram on the U55, and otherwise Dedicated_Sram_384KB")
     parser.add_argument("--optimise", choices=("Performance", "Size"), default="Performance")
     parser.add_argument("--runs", type=int, choices=range(1, 100), metavar="N", default=3, help="keep the best")
     options = parser.parse_args()
@@ -151,15 +180,12 @@ def main() -> int:
         for index, model in enumerate(models):
             try:
                 name = str(model) if model.stem in compiled else model.stem
-                compiled[name] = compile_with_both(model, Path(folder, str(index)), options)
+                compiled[name] = (model, compile_with_both(model, Path(folder, str(index)), options, options.runs))
             except ToolFailed as error:
                 failures.append(f"- {model.stem}: {error}")
                 has_failed |= not (options.corpus and isinstance(error, VelaFailed))
-        results = {
-            name: (measure(*ours, options.accelerator_config), measure(*vela, options.accelerator_config))
-            for name, (ours, vela) in compiled.items()
-        }
-    target = ", ".join((options.accelerator_config, *system_names(options.accelerator_config)))
+        results = {name: measure(model, both, options) for name, (model, both) in compiled.items()}
+    target = ", ".join((options.accelerator_config, *system_names(options)))
     print(f"{target}, --optimise {options.optimise}.")
     print(f"Each cell is ours / Vela {version('ethos-u-vela')} (ratio). Our cycle model times both streams.")
     print(f"Compile times are whole processes, best of {options.runs}.\n")

@@ -15,7 +15,8 @@ names each one that is broken. It *lowers* to `npu` when its shapes are static a
 otherwise it stays, with a remark. `tosa-fold` first removes any operator on constants.
 
 These conditions are the same for every target. The Ethos-U85 has kernels or transfers of its own for most cases of
-MATMUL, RESIZE, ARGMAX, GATHER and SCATTER, which the Ethos-U55 and U65 build from other kernels.
+MATMUL, RESIZE and ARGMAX, which the Ethos-U55 and U65 build from other kernels. Only it runs GATHER and SCATTER with
+indices, and COND_IF and WHILE_LOOP with conditions, that are not constants. [TOSA](tosa.md) describes variables.
 """
 
 

@@ -51,9 +51,9 @@ def test_pruned_weights_are_sparse(is_pruned):
     assert {kernel.weight_format.sparse for kernel in commands(compiled)} == {is_pruned}
 
 
-@pytest.mark.parametrize(("side", "is_fast"), [(1, True), (16, False)])
-def test_the_fast_decoder_is_for_weights_that_few_outputs_share(side, is_fast):
-    text = convolution((1, side, side, 128), random_weights(16, 1, 1, 128))
+@pytest.mark.parametrize(("side", "weights", "is_fast"), [(1, (64, 1, 1, 128), True), (24, (16, 3, 3, 16), False)])
+def test_the_fast_decoder_is_for_weights_that_few_outputs_share(side, weights, is_fast):
+    text = convolution((1, side, side, weights[3]), random_weights(*weights))
     compiled = assert_exact(text, U85, inferences=1, memory_mode="Sram_Only")
     assert {kernel.weight_format.fast for kernel in commands(compiled)} == {is_fast}
 
