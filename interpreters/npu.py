@@ -7,7 +7,7 @@ import numpy as np
 
 from ..dialects.constraints import place_of
 from ..dialects.npu import ops as npu
-from ..dialects.npu.compound import ArgMaxOp, MatMulOp
+from ..dialects.npu.compound import ArgMaxOp, MatMulOp, is_wide_tensor
 from ..dialects.npu.indexing import GatherOp, ScatterOp, index_fault
 from ..dialects.npu.integers import IntegerKind, IntegerOp, ReduceOp
 from ..dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
@@ -94,7 +94,8 @@ def _assemble(op: npu.AssembleOp, parts: Sequence[Array]) -> Array:
 
 def _product(op: MatMulOp | DotOp, operands: Sequence[Array]) -> Array:
     first, second = (array.astype(np.int64) - zero for array, zero in zip(operands, op.zero_points, strict=True))
-    return op.output.finished(op.output.scaled(first @ second), element_of(op.res))
+    sums = first @ second
+    return sums if is_wide_tensor(op.res) else op.output.finished(op.output.scaled(sums), element_of(op.res))
 
 
 def _positions(op: ArgMaxOp, source: Array) -> Array:

@@ -18,6 +18,13 @@ These conditions are the same for every target. The Ethos-U85 has kernels or tra
 MATMUL, RESIZE and ARGMAX, which the Ethos-U55 and U65 build from other kernels. Only it runs GATHER and SCATTER with
 indices, and COND_IF and WHILE_LOOP with conditions, that are not constants. [TOSA](tosa.md) describes variables.
 """
+STATE = "Lowers to `npu` state, if it is of i8: see [Variables](tosa.md#variables)."
+WHOLE_GRAPH = {
+    "cond_if": "Lowers to `npu.if`, with a function for each graph.",
+    "while_loop": "Lowers to `npu.while`, with a function for each graph.",
+    **dict.fromkeys(("variable", "variable_read", "variable_write"), STATE),
+}
+"""These are lowered together, and not by a pattern each."""
 
 
 def bullets(rules):
@@ -34,7 +41,9 @@ def page():
     lowerings = {name: [each for each in LOWERINGS if issubclass(OPS[name], each.ROOTS)] for name in rules}
     lines = [HEAD, "| Lowers | Operators |", "|---|---|"]
     for label, lowers in (("Yes", True), ("No", False)):
-        links = (f"[{name.upper()}](#{name})" for name in rules if bool(lowerings[name]) == lowers)
+        links = (
+            f"[{name.upper()}](#{name})" for name in rules if bool(lowerings[name] or name in WHOLE_GRAPH) == lowers
+        )
         lines.append(f"| {label} | {', '.join(links)} |")
     lines += ["", "## Every operator", "", *common]
     for name, own in rules.items():
@@ -50,7 +59,9 @@ def page():
                 "",
                 *bullets(op.SUPPORT),
             ]
-        if not lowerings[name]:
+        if name in WHOLE_GRAPH:
+            lines += ["", WHOLE_GRAPH[name]]
+        elif not lowerings[name]:
             lines += ["", "Does not lower."]
     return "\n".join(lines) + "\n"
 

@@ -197,7 +197,7 @@ class NpuBuilder:
         second: SSAValue,
         zero_points: tuple[int, int] = (0, 0),
         output: Output = PLAIN,
-        element: Element | None = None,
+        element: Element | Attribute | None = None,
     ) -> SSAValue:
         """BxMxK times BxKxN."""
         type = tensor_type((*shape_of(first)[:2], shape_of(second)[2]), element or element_of(first))

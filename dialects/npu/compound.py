@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import TensorType, i32, i64
+from xdsl.dialects.builtin import IntegerType, TensorType, i32, i64
+from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, prop_def, result_def
 
 from ...hardware.operations import Element
@@ -11,8 +12,9 @@ from ..constraints import constraint, mismatch, outside
 from ..records import RecordAttr
 from ..tensors import element_of, element_type_of, format_shape, is_tensor, shape_of
 from .definition import CompoundOp, npu_op_definition
-from .ops import activation, integer_tensors, is_integer_tensor, scale_range, zero_point_range
+from .ops import HasOutputStage, activation, is_integer_tensor, scale_range, zero_point_range
 
+I48 = IntegerType(48)
 _MATRIX_RANK = 3
 NARROW = (Element.I8, Element.U8, Element.I16)
 _FACTOR_TYPES = (
@@ -23,15 +25,37 @@ _FACTOR_TYPES = (
 )
 
 
+def is_wide_tensor(value: SSAValue) -> bool:
+    return is_tensor(value) and element_type_of(value) == I48 and min(shape_of(value), default=1) > 0
+
+
+@constraint("An i48 result has no zero points and no output stage. Any other keeps the rules of a computing op's.")
+def sum_output(op: HasOutputStage) -> str | None:
+    if not is_wide_tensor(op.result):
+        return zero_point_range.check(op) or scale_range.check(op) or activation.check(op)
+    if any(op.zero_points):
+        return "the result is i48, and there is a zero point"
+    return None if op.output == PLAIN else "the result is i48, and there is an output stage"
+
+
 class Product(NamedTuple):
     zero_points: tuple[int, int] = (0, 0)
     """What is subtracted from each operand."""
     output: Output = PLAIN
-    """What follows the sums. Its channels are the result's columns."""
+    """What follows the sums. Its channels are the result's columns, and its scale must bring each within 32 bits."""
 
 
 class ProductAttr(RecordAttr[Product]):
     name = "npu.product"
+
+
+@constraint("Tensors have 8, 16 or 32 bits, but the product of two of i16 may be i48.", blocking=True)
+def matrix_types(op: "MatMulOp") -> str | None:
+    for operand in op.operands:
+        if not is_integer_tensor(operand):
+            return f"an operand is {operand.type}"
+    is_wide_sum = is_wide_tensor(op.res) and element_of(op.second) is Element.I16
+    return None if is_wide_sum or is_integer_tensor(op.res) else f"the result is {op.res.type}"
 
 
 @constraint("The operands are BxMxK and BxKxN, and the result is BxMxN.", blocking=True)
@@ -64,7 +88,7 @@ class MatMulOp(CompoundOp[Product]):
     res = result_def(TensorType)
     record = prop_def(ProductAttr, prop_name="parameters")
     RECORD = ProductAttr
-    CONSTRAINTS = (integer_tensors, matrix_shapes, factor_types, zero_point_range, scale_range, activation)
+    CONSTRAINTS = (matrix_types, matrix_shapes, factor_types, sum_output)
 
     @property
     def zero_points(self) -> tuple[int, int]:

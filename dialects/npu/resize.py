@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
-from xdsl.dialects.builtin import IntegerType, TensorType
+from xdsl.dialects.builtin import TensorType
 from xdsl.irdl import operand_def, prop_def, result_def
 
 from ...hardware.arithmetic import Array
@@ -14,12 +14,11 @@ from ...hardware.computations import Resizing
 from ...hardware.output import PLAIN, Output
 from ..constraints import constraint, mismatch, outside
 from ..records import RecordAttr
-from ..tensors import element_type_of, format_shape, is_tensor, shape_of
-from .compound import NARROW
+from ..tensors import format_shape, shape_of
+from .compound import NARROW, is_wide_tensor, sum_output
 from .definition import CompoundOp, npu_op_definition
-from .ops import TiledOp, activation, is_integer_tensor, scale_range, zero_point_range
+from .ops import TiledOp, is_integer_tensor
 
-I48 = IntegerType(48)
 _IMAGE_RANK = 4
 _LARGEST_FIELD = (1 << 31) - 1
 _WEIGHT_TOTAL_BITS = 36
@@ -77,7 +76,7 @@ class ResizeAttr(RecordAttr[Resize]):
 def image_types(op: "ResizeOp") -> str | None:
     if not is_integer_tensor(op.source, NARROW):
         return f"the source is {op.source.type}"
-    is_wide_sum = op.has_wide_result and op.parameters.mode is ResizeMode.SUM and min(shape_of(op.res), default=1) > 0
+    is_wide_sum = op.has_wide_result and op.parameters.mode is ResizeMode.SUM
     return None if is_wide_sum or is_integer_tensor(op.res) else f"the result is {op.res.type}"
 
 
@@ -105,13 +104,6 @@ def sampling_range(op: "ResizeOp") -> str | None:
     )
 
 
-@constraint("An i48 result has no output stage. Any other keeps the rules of a computing op's.")
-def resize_output(op: "ResizeOp") -> str | None:
-    if op.has_wide_result:
-        return None if op.output == PLAIN else "the result is i48, and there is an output stage"
-    return zero_point_range.check(op) or scale_range.check(op) or activation.check(op)
-
-
 @npu_op_definition
 class ResizeOp(CompoundOp[Resize], TiledOp[Resize]):
     """An NHWC image, sampled at evenly spaced positions. The result's type says how many there are."""
@@ -121,11 +113,11 @@ class ResizeOp(CompoundOp[Resize], TiledOp[Resize]):
     res = result_def(TensorType)
     record = prop_def(ResizeAttr, prop_name="parameters")
     RECORD = ResizeAttr
-    CONSTRAINTS = (image_types, image_shapes, sampling_range, resize_output)
+    CONSTRAINTS = (image_types, image_shapes, sampling_range, sum_output)
 
     @property
     def has_wide_result(self) -> bool:
-        return is_tensor(self.res) and element_type_of(self.res) == I48
+        return is_wide_tensor(self.res)
 
     @property
     def zero_points(self) -> tuple[int, ...]:

@@ -15,7 +15,7 @@ from ...hardware.output import FITTING, PLAIN, Output
 
 HALF_BITS = 16
 _MULTIPLIER_BITS = 15
-SCALE_RULE = f"it has multipliers of {_MULTIPLIER_BITS} bits, natural rounding, no curve or table"
+SCALE_RULE = f"it has multipliers of {_MULTIPLIER_BITS} bits, natural rounding, and no curve or table"
 
 
 class Wide(NamedTuple):

@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 from xdsl.ir import SSAValue
 
-from ...dialects.constraints import constraint, mismatch, outside
+from ...dialects.constraints import constraint, outside
 from ...dialects.lowering_limits import MAX_PRODUCT_DEPTH
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.compound import MatMulOp
+from ...dialects.npu.compound import I48, MatMulOp, is_wide_tensor
 from ...dialects.npu.ops import PoolKind, ViewOp
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import Dims, element_of, shape_of
@@ -162,7 +162,7 @@ def _matmul_by_bytes(build: NpuBuilder, first: SSAValue, second: SSAValue) -> Wi
     return Wide(build.elementwise(Function.ADD, low, build.elementwise(Function.MUL, rest, 1 << 8, FITTING)), high)
 
 
-def matmul_16_bit(build: NpuBuilder, first: SSAValue, second: SSAValue) -> Wide:
+def _matmul_16_bit(build: NpuBuilder, first: SSAValue, second: SSAValue) -> Wide:
     """The product of two i16 activations. In long sums the upper and the lower halves of the products go apart."""
     if shape_of(first)[2] <= _MAX_BYTE_DEPTH:
         return _matmul_by_bytes(build, first, second)
@@ -190,7 +190,7 @@ def _wide_product(build: NpuBuilder, first: SSAValue, second: SSAValue, output: 
     batch, rows, _ = shape_of(first)
     _, _, columns = shape_of(second)
     biases, multipliers, shifts = output.channel_rows(columns).T
-    narrowing = output._replace(scale=Scale(int(multipliers[0]), int(shifts[0])), channels=None)
+    narrowing = output._replace(channels=Output.pack_channels(0, multipliers, shifts, columns))
     step = rows if rows * columns <= _WIDE_RESULTS else ceil_div(rows, 2)
     starts = range(0, rows, step)
     parts: list[SSAValue] = []
@@ -199,7 +199,7 @@ def _wide_product(build: NpuBuilder, first: SSAValue, second: SSAValue, output: 
         for matrix, start in product(range(batch), starts):
             left = build.slice(build.slice(first, 0, matrix, 1), 1, start, min(step, rows - start))
             right = build.slice(second, 0, matrix, 1)
-            total = wide.plus(build, matmul_16_bit(build, left, right), biases)
+            total = wide.plus(build, _matmul_16_bit(build, left, right), biases)
             parts.append(wide.rescale(build, total, narrowing, element))
     return build.reshape(build.concatenate(parts, 1), (batch, rows, columns))
 
@@ -215,14 +215,11 @@ def symmetric_factors(op: MatMulOp) -> str | None:
     return f"the zero points are {list(op.zero_points)}" if is_offset else None
 
 
-@constraint(f"If a decomposed product's sums can pass 32 bits, {wide.SCALE_RULE}, one scale, and a result of i16.")
+@constraint(f"If a decomposed product's sums can pass 32 bits, {wide.SCALE_RULE}.")
 def wide_scale(op: MatMulOp) -> str | None:
     if element_of(op.first) is not Element.I16 or _has_short_sums(op):
         return None
-    scales = op.output.channel_rows(1)[:, 1:]
-    if (scales != scales[0]).any():
-        return "the channels have different scales"
-    return wide.scale_fault(op.output) or mismatch("a result of", Element.I16, element_of(op.res))
+    return wide.scale_fault(op.output)
 
 
 class DecomposeMatMul(Decomposition[MatMulOp]):
@@ -234,6 +231,8 @@ class DecomposeMatMul(Decomposition[MatMulOp]):
     def decompose(self, op: MatMulOp, build: NpuBuilder) -> SSAValue:
         first = op.first
         second = op.second
+        if is_wide_tensor(op.res):
+            return build.bitcast(wide.as_words(build, _matmul_16_bit(build, first, second)), shape_of(op.res), I48)
         element = element_of(op.res)
         first_zero, second_zero = op.zero_points
         if element_of(first) is Element.U8:

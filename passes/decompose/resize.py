@@ -7,8 +7,9 @@ from xdsl.ir import SSAValue
 
 from ...dialects.constraints import constraint, outside
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.compound import I48
 from ...dialects.npu.ops import PoolKind
-from ...dialects.npu.resize import I48, ResizeMode, ResizeOp, Sampling
+from ...dialects.npu.resize import ResizeMode, ResizeOp, Sampling
 from ...dialects.tensors import element_of, shape_of
 from ...hardware.arithmetic import Array
 from ...hardware.geometry import Upscale, Window
@@ -102,7 +103,7 @@ def sum_sampling(op: ResizeOp) -> str | None:
     return None
 
 
-@constraint(f"If a decomposed sum can pass 32 bits, {wide.SCALE_RULE}, and no bias.")
+@constraint(f"If a decomposed sum can pass 32 bits, {wide.SCALE_RULE} or bias.")
 def wide_sum_scale(op: ResizeOp) -> str | None:
     if op.parameters.mode is not ResizeMode.SUM or not _passes_32_bits(op):
         return None

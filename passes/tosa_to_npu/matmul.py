@@ -4,13 +4,12 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.compound import I48
 from ...dialects.tosa import ops as tosa
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Element
 from ...hardware.output import Output
-from ..composites import wide
 from ..composites.matmul import constant_times, times_constant
-from ..decompose.matmul import matmul_16_bit
 from .lowering import stored
 from .sums import SumLowering
 
@@ -20,16 +19,16 @@ def _weights(operand: SSAValue, zero_point: int) -> Array:
 
 
 class LowerMatMul(SumLowering[tosa.MatMulOp]):
-    """A 1x1 convolution if an operand is an i8 constant, and otherwise `npu.matmul`, or at 48 bits its composite."""
+    """A 1x1 convolution if an operand is an i8 constant, and otherwise `npu.matmul`, which takes in an i48 RESCALE."""
 
     ROOTS = (tosa.MatMulOp,)
 
-    def wide_sums(self, op: tosa.MatMulOp, build: NpuBuilder) -> wide.Wide:
-        return matmul_16_bit(build, stored(build, op.a), stored(build, op.b))
+    def lower(self, op: tosa.MatMulOp, build: NpuBuilder) -> SSAValue:
+        if op.is_wide:
+            return build.matmul(stored(build, op.a), stored(build, op.b), element=I48)
+        return super().lower(op, build)
 
     def sums(self, op: tosa.MatMulOp, build: NpuBuilder, output: Output, element: Element) -> SSAValue:
-        if op.is_wide:
-            return wide.rescale(build, self.wide_sums(op, build), output, element)
         first = stored(build, op.a)
         second = stored(build, op.b)
         first_zero = tosa.scalar_of(op.a_zp)

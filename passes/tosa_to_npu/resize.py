@@ -3,7 +3,8 @@
 from xdsl.ir import Attribute, SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.resize import I48, ResizeMode, Sampling
+from ...dialects.npu.compound import I48
+from ...dialects.npu.resize import ResizeMode, Sampling
 from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...hardware.operations import Element

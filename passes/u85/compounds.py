@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.constraints import constraint
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.compound import ArgMaxOp, MatMulOp, Product
+from ...dialects.npu.compound import ArgMaxOp, MatMulOp, Product, is_wide_tensor
 from ...dialects.npu.control import ControlOp
 from ...dialects.npu.indexing import GatherOp, ScatterOp
 from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
@@ -53,6 +53,8 @@ def _has_product(op: MatMulOp) -> bool:
     batch, rows, depth = shape_of(op.first)
     columns = shape_of(op.second)[-1]
     factor = element_of(op.first)
+    if is_wide_tensor(op.res):
+        return False
     if max(rows, depth, columns) > MAX_AXIS or (batch > _MOST_IMAGES and rows * depth * columns < _FEW_PRODUCTS):
         return False
     if _largest_sum(op) <= Element.I32.max:

@@ -39,3 +39,19 @@ func.func @searched_shape(%x: tensor<2x3xi8>) {
   %0 = npu.argmax(%x) <axis = 1> : (tensor<2x3xi8>) -> tensor<3xi32>
   func.return
 }
+
+// -----
+
+// CHECK: MatrixTypes: the result is tensor<1x2x2xi48>.
+func.func @matrix_types(%a: tensor<1x2x2xi8>) {
+  %0 = npu.matmul(%a, %a) <> : (tensor<1x2x2xi8>, tensor<1x2x2xi8>) -> tensor<1x2x2xi48>
+  func.return
+}
+
+// -----
+
+// CHECK: SumOutput: the result is i48, and there is a zero point.
+func.func @sum_output(%a: tensor<1x2x2xi16>) {
+  %0 = npu.matmul(%a, %a) <zero_points = [1, 0]> : (tensor<1x2x2xi16>, tensor<1x2x2xi16>) -> tensor<1x2x2xi48>
+  func.return
+}

@@ -72,7 +72,7 @@ func.func @total(%x: tensor<1x3x3x2xi8>) -> tensor<1x5x5x2xi8> {
 
 // -----
 
-// CHECK: ResizeOutput: the result is i48, and there is an output stage.
+// CHECK: SumOutput: the result is i48, and there is an output stage.
 func.func @wide_output(%x: tensor<1x3x3x2xi16>) -> tensor<1x5x5x2xi48> {
   %0 = npu.resize(%x) <mode = sum, rows = <unit = 2, step = 1>, columns = <unit = 2, step = 1>, output = <zero_point = 1>> : (tensor<1x3x3x2xi16>) -> tensor<1x5x5x2xi48>
   func.return %0 : tensor<1x5x5x2xi48>
@@ -80,7 +80,7 @@ func.func @wide_output(%x: tensor<1x3x3x2xi16>) -> tensor<1x5x5x2xi48> {
 
 // -----
 
-// CHECK: ResizeOutput: expected a shift in 0..63, got 64.
+// CHECK: SumOutput: expected a shift in 0..63, got 64.
 func.func @output(%x: tensor<1x3x3x2xi8>) -> tensor<1x5x5x2xi8> {
   %0 = npu.resize(%x) <mode = sum, rows = <unit = 2, step = 1>, columns = <unit = 2, step = 1>, output = <scale = <shift = 64>>> : (tensor<1x3x3x2xi8>) -> tensor<1x5x5x2xi8>
   func.return %0 : tensor<1x5x5x2xi8>
