@@ -4,13 +4,14 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.tensors import element_of
 from ...dialects.tfl import activations as tfl
 from ...dialects.tfl.elementwise import exponent_of
 from ...dialects.tfl.rules import I8, I16, I32
 from ...hardware.arithmetic import Array
 from ...hardware.operations import Curve, Function, Scale
-from ...hardware.output import Output
+from ...hardware.output import FITTING, Output
 from ..composites.functions import exact_function, segments_between
 from ..composites.integers import BYTE_VALUES, wrapped, wrapping_sum
 from . import reference_tables
@@ -48,14 +49,19 @@ class LowerLeakyRelu(Lowering[tfl.LeakyReluOp]):
         return build.elementwise(Function.SUB if alpha < 0 else Function.ADD, above, below)
 
 
+def _wrapping_magnitude(build: NpuBuilder, value: SSAValue) -> SSAValue:
+    """The lowest i32 is raised by 1, so that nothing overflows. Inverting the bits of its magnitude brings it back."""
+    raised = build.elementwise(Function.MAX, value, I32.min + 1)
+    is_lowest = build.elementwise(Function.SUB, value, raised, FITTING)
+    return build.integer(IntegerKind.XOR, build.elementwise(Function.ABS, raised, output=FITTING), is_lowest)
+
+
 class LowerAbs(Lowering[tfl.AbsOp]):
     ROOTS = (tfl.AbsOp,)
 
     def lower(self, op: tfl.AbsOp, build: NpuBuilder) -> SSAValue:
         if element_of(op.input) is I32:
-            source = stored(build, op.input)
-            negated = wrapping_sum(build, Function.SUB, build.constant(0, I32), source)
-            return build.elementwise(Function.MAX, source, negated)
+            return _wrapping_magnitude(build, stored(build, op.input))
         output = rescaling_output(op.result, output_ratio(op))
         zero_points = (zero_point_of(op.input), 0)
         return build.elementwise(Function.ABS, stored(build, op.input), output=output, zero_points=zero_points)

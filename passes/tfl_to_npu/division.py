@@ -4,12 +4,12 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.tensors import element_of
 from ...dialects.tfl import division as tfl
 from ...dialects.tfl.rules import I8, I32
 from ...hardware.operations import Function
 from ...hardware.output import Output
-from ..composites.division import divide
 from ..composites.integers import converted, product, saturated_product
 from ..composites.ranges import uniform_value
 from .elementwise import activated
@@ -63,7 +63,7 @@ class LowerDiv(Lowering[tfl.DivOp]):
         divisor = build.with_rank(stored(build, op.rhs), len(shape))
         element = element_of(dividend)
         if element is I32:
-            return activated(build, op, divide(build, dividend, divisor))
+            return activated(build, op, build.integer(IntegerKind.DIVIDE, dividend, divisor))
         if element.bits == 8 and (known := uniform_value(divisor)) is not None:
             levels = np.arange(element.min, element.max + 1)
             table = reference_results(op, [levels, np.full_like(levels, known)])

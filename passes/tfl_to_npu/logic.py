@@ -4,6 +4,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.quant import quantisation_of
 from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl import logic as tfl
@@ -80,14 +81,23 @@ def _opposite(build: NpuBuilder, value: SSAValue) -> SSAValue:
     return build.elementwise(Function.SUB, 1, value)
 
 
+def _are_equal(build: NpuBuilder, first: SSAValue, second: SSAValue) -> SSAValue:
+    if element_of(first) is I32:
+        return build.integer(IntegerKind.EQUAL, first, second, element=I8)
+    return equal(build, first, second)
+
+
 def _compared(build: NpuBuilder, op: tfl.ComparisonOp, first: SSAValue, second: SSAValue) -> SSAValue:
+    """The difference of narrow values cannot overflow, so only wide ones need a comparison proper."""
     if isinstance(op, tfl.EqualityOp):
-        are_equal = equal(build, first, second)
+        are_equal = _are_equal(build, first, second)
         return are_equal if isinstance(op, tfl.EqualOp) else _opposite(build, are_equal)
     or_equal = isinstance(op, tfl.GreaterEqualOp | tfl.LessEqualOp)
     if isinstance(op, tfl.LessOp | tfl.LessEqualOp):
-        return greater(build, second, first, or_equal)
-    return greater(build, first, second, or_equal)
+        first, second = second, first
+    if element_of(first) is not I32:
+        return greater(build, first, second, or_equal)
+    return build.integer(IntegerKind.GREATER_EQUAL if or_equal else IntegerKind.GREATER, first, second, element=I8)
 
 
 class LowerComparison(Lowering[tfl.ComparisonOp]):

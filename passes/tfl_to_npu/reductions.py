@@ -3,13 +3,14 @@
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.ops import PoolKind
 from ...dialects.tensors import element_of, element_type_of
 from ...dialects.tfl import reductions as tfl
 from ...hardware.operations import Element, Function
 from ...hardware.output import PLAIN
 from ..composites.integers import as_high_half, high_half, low_half, wrapping_sum
 from ..composites.ranges import Range
-from ..composites.reductions import maximum_along, maximum_over, minimum_along, minimum_over, scaled_sum, sum_along
+from ..composites.reductions import maximum_over, minimum_over, scaled_sum, sum_along
 from .lowering import Lowering, left_shift_of, rescaling_output, stored, wrapping_rescale, zero_point_of
 
 
@@ -51,7 +52,7 @@ class LowerExtreme(Lowering[tfl.ReductionOp]):
         if element_of(value) is not Element.I32:
             return (minimum_over if is_smallest else maximum_over)(build, value, op.axes)
         for axis in op.axes:
-            value = (minimum_along if is_smallest else maximum_along)(build, value, axis)
+            value = build.reduce_along(PoolKind.MIN if is_smallest else PoolKind.MAX, value, axis)
         return value
 
 

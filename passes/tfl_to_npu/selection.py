@@ -6,13 +6,13 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.integers import IntegerKind
 from ...dialects.npu.ops import constant_value
-from ...dialects.tensors import element_of
+from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl import selection as tfl
 from ...dialects.tfl.base import ConstantOp
 from ...hardware.arithmetic import Array
-from ...hardware.operations import Function
-from ..composites.integers import select
+from ...hardware.operations import Element, Function
 from .lowering import Lowering, stored
 from .words import Word, by_words
 
@@ -49,7 +49,9 @@ def _selected_word(build: NpuBuilder, op: tfl.SelectV2Op, word: Word) -> SSAValu
         selected = _selected(build, op.mask(), if_true, if_false)
         return build.broadcast(build.with_rank(selected, len(shape)), shape)
     condition = build.reshape(stored(build, op.condition), op.mask_shape())
-    return select(build, *(build.with_rank(value, len(shape)) for value in (condition, if_true, if_false)))
+    signed = Element.of(element_of(if_true).bits)
+    choices = [build.bitcast(value, shape_of(value), signed) for value in (if_true, if_false)]
+    return build.integer(IntegerKind.SELECT, *(build.with_rank(value, len(shape)) for value in (condition, *choices)))
 
 
 class LowerSelect(Lowering[tfl.SelectV2Op]):

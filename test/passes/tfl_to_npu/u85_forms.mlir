@@ -61,7 +61,7 @@ func.func @reduce_any(%x: tensor<3x8xi1>) -> tensor<8xi1> {
 
 // CHECK-LABEL: @computed_mask
 // CHECK: npu.bitcast(%x) {{.*}}-> tensor<4xi8>
-// CHECK: npu.elementwise
+// CHECK: npu.integer({{.*}}) <kind = select>
 // CHECK-NOT: tfl.
 !q = !quant.uniform<i8:f32, 0.5:-3>
 func.func @computed_mask(%x: tensor<4xi1>, %y: tensor<4x!q>, %z: tensor<4x!q>) -> tensor<4x!q> {
