@@ -186,7 +186,7 @@ def maximum_over(build: NpuBuilder, value: SSAValue, axes: Sequence[int]) -> SSA
         return build.reduce(PoolKind.MAX, value, axes)
     value, reduced = _in_runs(build, value, axes)
     for axis in reduced:
-        value = maximum_along(build, value, axis)
+        value = build.reduce_along(PoolKind.MAX, value, axis)
     return value
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.ops import PoolKind
 from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.reductions import MAX_SUMMED_POWERS, LogSoftmaxOp, SoftmaxOp
 from ...hardware.arithmetic import Array, apply_scale, quantise_scale
@@ -11,7 +12,6 @@ from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
 from ..composites.integers import product, saturated_product
-from ..composites.reductions import maximum_along
 from .fixed_point import FRACTION_BITS, as_column, exp_of_negative, half_reciprocal, interpolation_table, logarithm
 from .lowering import Lowering, scale_of, stored
 
@@ -37,7 +37,7 @@ def _exponentials(steepness: float) -> Array:
 def _rows(build: NpuBuilder, source: SSAValue) -> tuple[SSAValue, SSAValue]:
     """The logits as a matrix, and the largest of each row."""
     logits = build.reshape(stored(build, source), (-1, shape_of(source)[-1]))
-    return logits, maximum_along(build, logits, 1)
+    return logits, build.reduce_along(PoolKind.MAX, logits, 1)
 
 
 def _by_difference(build: NpuBuilder, logits: SSAValue, largest: SSAValue, table: Array) -> SSAValue:

@@ -1,5 +1,6 @@
 """The Ethos-U85's own kernels for integer operations and reductions, where they beat the composites."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.integers import IntegerKind, IntegerOp, ReduceOp
 from ...dialects.npu.target import target_of
 from ...dialects.tensors import element_of, shape_of, size_of
+from ...hardware.geometry import MAX_TAPS
 from ...hardware.operations import Element, Function
 from ...hardware.output import Output
 from ...hardware.u85.rates import DIVISION_CYCLES, Rates, rates_of
@@ -129,8 +131,12 @@ class PoolAnyExtreme(Pattern[ReduceOp]):
 
     def rewrite(self, op: ReduceOp, build: NpuBuilder) -> SSAValue | None:
         kind, axis = op.parameters
-        if not kind.is_extreme or shape_of(op.source)[axis] <= 2:
+        shape = shape_of(op.source)
+        if not kind.is_extreme or shape[axis] <= 2:
             return None
+        if math.prod(shape[axis + 1 :]) == 1 and shape[axis] <= MAX_TAPS:
+            # `npu-fill-lanes` finds it lanes.
+            return build.reduce(kind, op.source, [axis])
         return pooled_along(build, kind, op.source, axis)
 
 

@@ -8,7 +8,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import element_of, shape_of
 from ...hardware.operations import UNIT, Element, Function, Rounding, Scale
 from ...hardware.output import Output
-from ..composites.ranges import Range
+from ..composites.ranges import Range, uniform_value
 from ..rewriting import Pattern
 from .legality import multiplier_bits, no_overflow, scale_form, scale_widths
 from .magnitudes import Magnitudes, function_of, span
@@ -45,6 +45,21 @@ class TidyScale(Pattern[npu.AnyCompute]):
         if not _is_illegal(op) or (output := _tidied(op)) == op.output:
             return None
         return with_output(op, build, output)
+
+
+class FloorByShifting(Pattern[npu.ElementwiseOp]):
+    """Taking half a step off and then rounding, which is how the composites floor, is a shift that floors."""
+
+    ROOTS = (npu.ElementwiseOp,)
+
+    def rewrite(self, op: npu.ElementwiseOp, build: NpuBuilder) -> SSAValue | None:
+        shift = op.output.scale.shift
+        flooring = npu.Elementwise(Function.SUB, output=Output(Scale(1, shift), fits=True))
+        if op.parameters != flooring or not 0 < shift < I32.bits or op.first.type != op.res.type:
+            return None
+        if element_of(op.res) is not I32 or uniform_value(op.operands[1]) != 1 << shift - 1:
+            return None
+        return build.elementwise(Function.ASR, op.first, shift)
 
 
 def _with_short_multipliers(op: npu.AnyCompute, rounding: Rounding) -> Output | None:

@@ -12,6 +12,8 @@ from ..rewriting import Pattern
 
 _PIXEL_BYTES = 16
 _LANES = (4, 8, 16)
+_REST_CYCLES = 4
+"""For each row, what it costs to read a last group apart."""
 _LEAST_GAIN = 250
 """In cycles: what one more kernel costs, and a margin."""
 
@@ -33,9 +35,11 @@ class GroupRow(Pattern[npu.PoolOp]):
             return None
 
         def row_cycles(lanes: int) -> int:
-            return ceil_div(extent, lanes) * ceil_div(lanes * element_of(op.source).size, _PIXEL_BYTES) + lanes
+            grouping = extent // lanes * ceil_div(lanes * element_of(op.source).size, _PIXEL_BYTES)
+            return grouping + lanes + (_REST_CYCLES if extent % lanes else 0)
 
-        lanes = min(_LANES, key=row_cycles)
+        divisors = [lanes for lanes in range(2, max(_LANES)) if extent % lanes == 0]
+        lanes = min((*_LANES, *divisors), key=row_cycles)
         if rows * (extent - row_cycles(lanes)) < _LEAST_GAIN or extent < 2 * lanes:
             return None
         groups = extent // lanes

@@ -59,3 +59,18 @@ func.func @digits(%x: tensor<1x2x2x4xi32>) -> tensor<1x2x2x4xi32> {
   %0 = npu.requantize(%x) <output = <scale = <multiplier = 4000000001, shift = 33>>> : (tensor<1x2x2x4xi32>) -> tensor<1x2x2x4xi32>
   func.return %0 : tensor<1x2x2x4xi32>
 }
+
+// -----
+
+// Half a step less, and then rounded, is a floor.
+// CHECK-LABEL: @floor
+// CHECK: npu.requantize({{.*}}) <> {{.*}}xi32>
+// CHECK: npu.elementwise({{.*}}) <function = asr> {{.*}}xi32>
+// CHECK-NOT: npu.{{elementwise|requantize|pool}}
+// CHECK: func.return
+func.func @floor(%x: tensor<1x2x2x4xi16>) -> tensor<1x2x2x4xi32> {
+  %0 = npu.requantize(%x) <> : (tensor<1x2x2x4xi16>) -> tensor<1x2x2x4xi32>
+  %1 = npu.constant <value = dense<128> : tensor<1x1x1x1xi32>> : tensor<1x1x1x1xi32>
+  %2 = npu.elementwise(%0, %1) <function = sub, output = <scale = <shift = 8>, fits = true>> : (tensor<1x2x2x4xi32>, tensor<1x1x1x1xi32>) -> tensor<1x2x2x4xi32>
+  func.return %2 : tensor<1x2x2x4xi32>
+}

@@ -14,7 +14,7 @@ from xdsl_npu.interpreters.runner import Runner
 SHAPE = (3, 5, 20)
 TYPES = ("i8", "i16", "i32")
 PATTERN_FILES = (
-    *("integers", "two_scales", "narrow_constants", "short_rows"),
+    *("integers", "two_scales", "narrow_constants", "short_rows", "look_ups"),
     *("zero_points", "scales", "saturation", "missing_forms"),
 )
 LIT_INPUTS = [
