@@ -149,7 +149,7 @@ def check(kind, seed):
         np.testing.assert_array_equal(compiled.run(inputs), expected)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["conv", "of_add", "of_max"])
 def test_one_op(kind):
     check(kind, 0)
 
@@ -157,5 +157,5 @@ def test_one_op(kind):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_many_ops(kind):
-    for seed in range(1, 9):
+    for seed in range(10):
         check(kind, seed)
