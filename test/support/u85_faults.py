@@ -65,7 +65,7 @@ def curve():
 def tables():
     build = ModelBuilder(9)
     value = build.input([1, 4, 4, 8], np.int16)
-    for builtin in ("TANH", "LOGISTIC", "TANH"):
+    for builtin in ("TANH", "EXP", "TANH"):
         value = build.conv(build.operator(builtin, [value], build.tensor([1, 4, 4, 8], np.int16, 1 / 32768)), 8)
     return build.finish(value)
 
