@@ -23,7 +23,7 @@ from ...hardware.operations import Element, Function
 from ...hardware.output import Output
 from ...hardware.packed import Packed
 from ..architectures import architecture_of
-from ..chips import chip_of
+from ..chip import WindowLimits
 from ..legalize.windows import has_native_padding, with_axis
 from ..rewriting import Pattern
 
@@ -149,10 +149,10 @@ class ReshapeConvolution(Pattern[npu.Conv2DOp]):
 
     ROOTS = (npu.Conv2DOp,)
 
-    def __init__(self, module: ModuleOp) -> None:
+    def __init__(self, module: ModuleOp, limits: WindowLimits) -> None:
         target = target_of(module)
         self._architecture = architecture_of(module)
-        self._limits = chip_of(module).window_limits
+        self._limits = limits
         self._gathered_share = _GATHERED_SHARE[target.goal]
         self._place = Place(REGIONS[working_space(target.system)], in_bricks=False)
         self._port = self._architecture.buses[target.system.constants_port]

@@ -54,4 +54,4 @@ class U85(EthosU):
     def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:
         from .filling import tuning_rounds
 
-        return tuning_rounds(module, options)
+        return tuning_rounds(module, options, self.window_limits)

@@ -9,7 +9,7 @@ from ...dialects.npu import ops as npu
 from ...dialects.npu.target import target_of
 from ...dialects.tensors import shape_of
 from ...hardware.geometry import BRICK, OUTPUT_GROUP
-from ..chip import Tuning
+from ..chip import Tuning, WindowLimits
 from ..legalize.windows import ExpandDepthMultiplier
 from ..optimize.narrow_channels import FoldNarrowChannels
 from ..optimize.regrouping import ReshapeConvolution
@@ -29,7 +29,7 @@ class FoldUnchained(FoldNarrowChannels):
         return super()._gains(op) and not (can_chain and 2 * shape_of(op.result)[-1] > OUTPUT_GROUP)
 
 
-def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Pattern[Any]]]:
-    reshaping = (ExpandDepthMultiplier(), ReshapeConvolution(module)) if options.reshape_shallow else ()
+def tuning_rounds(module: ModuleOp, options: Tuning, limits: WindowLimits) -> Sequence[Sequence[Pattern[Any]]]:
+    reshaping = (ExpandDepthMultiplier(), ReshapeConvolution(module, limits)) if options.reshape_shallow else ()
     spreading = SpreadTaps(target_of(module).system.accelerator.macs)
     return TUNING, (ScaleInKernel(), spreading, *reshaping, SinkView()), (FoldUnchained(BRICK), ReverseInTurn())
