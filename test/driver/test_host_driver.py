@@ -151,7 +151,8 @@ def job(payload, regions):
 def test_a_stream_is_decoded_once_for_all_its_jobs(monkeypatch):
     (program,) = programs_of(compiled_module(small_network()))
     decoded, told = [], []
-    monkeypatch.setattr(server, "Simulator", decoded.append)
+    simulator_of = server.simulator_of
+    monkeypatch.setattr(server, "simulator_of", lambda program: decoded.append(program) or simulator_of(program))
     server.serve(io.BytesIO(job(driver_payload(program), []) * 3), io.BytesIO(), lambda *line: told.append(line))
     assert len(decoded) == 1
     assert [text for _, text in told] == [

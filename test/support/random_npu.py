@@ -21,6 +21,7 @@ from xdsl_npu.hardware.operations import Element, Function, OperandScales, Round
 from xdsl_npu.hardware.output import Output
 
 _MAX_ELEMENTS = 40_000
+_POOLS = (PoolKind.MAX, PoolKind.SUM, PoolKind.AVERAGE)
 
 
 class NpuFunction:
@@ -85,7 +86,7 @@ class _RandomGraph:
         return self.conv(source, depthwise=True)
 
     def pool(self, source):
-        kind, window, element = (self.chance.choice(list(PoolKind)), self.window(source, False), element_of(source))
+        kind, window, element = (self.chance.choice(_POOLS), self.window(source, False), element_of(source))
         if kind is PoolKind.SUM:
             return self.build.pool(
                 kind, source, window, self.output(element, window.taps**-0.5), None, self.zero_point(element)

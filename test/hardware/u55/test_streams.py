@@ -65,7 +65,7 @@ class RandomCommands:
         return kernel._replace(swap_operands=self.pick([False, True]), shram=shram, **fields)
 
     def kernel(self):
-        function, window = self.pick(Function), POINT
+        function, window = self.pick([each for each in Function if not each.is_extra]), POINT
         if not function.is_elementwise:
             pairs = (self.pair(*limits) for limits in ((1, 20), (1, 3), (1, 2), (0, 3), (0, 3)))
             window = Window(*pairs, self.pick(Upscale))

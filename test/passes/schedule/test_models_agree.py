@@ -40,8 +40,8 @@ def assert_memory_agrees(source):
         for group in plan.groups:
             needed = max(size for size, node in zip(live, nodes, strict=True) if group.first <= node <= group.last)
             assert needed <= group.memory - group.weight_bytes
-        # The closed forms keep a row that nothing reads for as long as its neighbours.
-        assert live.max() >= 0.95 * max(group.memory - group.weight_bytes for group in plan.groups)
+        # The closed forms count a ring, and a row that nothing reads, from a group's first tick to its last.
+        assert live.max() >= 0.93 * max(group.memory - group.weight_bytes for group in plan.groups)
 
 
 @pytest.mark.parametrize("source", [small_network(), chain([4, 64, 4], 16), chain([16, 16, 16], 24)], ids=range(3))
