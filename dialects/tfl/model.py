@@ -76,11 +76,17 @@ def holder_of(value: SSAValue) -> tuple[Operation, int]:
     return holder, value.index
 
 
+def _names_from(op: Operation, index: int) -> list[str]:
+    """The name of a result comes first. An op with many results is not made to list them all for each."""
+    parts: Sequence[Attribute] = getattr(getattr(op.location, "locations", None), "data", ())
+    return names_in(parts[index]) if len(parts) == len(op.results) else names_in(op.location)[index:]
+
+
 def label_of(value: SSAValue) -> TensorLabel:
     holder, index = holder_of(value)
-    names = names_in(value.location) if isinstance(value, BlockArgument) else names_in(holder.location)[index:]
+    names = names_in(value.location) if isinstance(value, BlockArgument) else _names_from(holder, index)
     details = holder.attributes.get(TensorDetailsAttr.name)
-    tables = details.data.tensors[index:] if isinstance(details, TensorDetailsAttr) else ()
+    tables = details.data.tensors[index : index + 1] if isinstance(details, TensorDetailsAttr) else ()
     return TensorLabel(names[0] if names else "", tables[0] if tables else None)
 
 

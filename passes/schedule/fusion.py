@@ -1,6 +1,7 @@
 """Cutting the nodes into groups that run whole, in stripes or in slices, for the fewest cycles in a budget."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -15,7 +16,9 @@ from .stripes import MAX_FUSED, Stripes, stripes_ending_at
 from .techniques import Techniques
 from .timing import TimeModel, Work
 
-_RATES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+_RATES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, *(64 << power for power in range(12)))
+_MOST_TICKS = 512
+"""Finer stripes of a tall tensor would save next to nothing, and each costs commands."""
 _SLICE_CYCLES = 100
 """What each further slice of channels costs, when there is room for only two."""
 _WHOLE_WEIGHTS_SHARE = 1 / 3
@@ -53,17 +56,23 @@ class Option(NamedTuple):
 
 class Plan(NamedTuple):
     groups: tuple[Group, ...]
-    cycles: float
+    durations: tuple[float, ...]
+    """The cycles of each group."""
+
+    @property
+    def cycles(self) -> float:
+        return sum(self.durations)
 
     @property
     def memory(self) -> int:
         return max((group.memory for group in self.groups), default=0)
 
 
-def _rates(height: int) -> list[int]:
-    """Heights that cut the rows into even stripes, tallest first."""
-    rates = {ceil_div(height, ceil_div(height, rate)) for rate in _RATES if rate < height}
-    return sorted(rates | {ceil_div(height, 2)}, reverse=True)
+@cache
+def _rates(height: int) -> tuple[int, ...]:
+    """Heights that cut the rows into even stripes, finest first."""
+    counts = {ceil_div(height, rate) for rate in _RATES if rate < height} | {2}
+    return tuple(sorted({ceil_div(height, count) for count in counts if count <= _MOST_TICKS}))
 
 
 class Fuser:
@@ -74,13 +83,22 @@ class Fuser:
         self.buffers = buffers
         self.time = TimeModel(architecture, buffers)
         self._memory = MemoryModel(graph, buffers, working_space(architecture.system), techniques.overlap_rows)
+        self._architecture = architecture
         self._techniques = techniques
         self._numbers = range(len(graph.nodes))
         self._whole = cache(self._whole_options)
-        self._striped = cache(self._striped_groups)
+        self._stripes = cache(self._stripes_by_length)
+        self._striped = cache(self._striped_group)
+        self._finest = cache(self._finest_group)
         self._sliced = cache(self._sliced_groups)
         self._stripe_cycles = cache(self._cycles_in_stripes)
         self._stream_bytes = cache(self._room_for_streams)
+
+    def with_buffers(self, buffers: Buffers) -> "Fuser":
+        """One for another choice. The ways to stripe do not depend on it, so they are shared."""
+        other = Fuser(self.graph, buffers, self._architecture, self._techniques)
+        other._stripes = self._stripes
+        return other
 
     def _room_for_streams(self, node: Node) -> int:
         if not node.has_streams or not self.time.stages:
@@ -109,18 +127,46 @@ class Fuser:
             return [Option(bare.with_weights(size), cycles), sliced, direct]
         return [sliced, direct]
 
-    def _striped_groups(self, last: int) -> dict[int, list[tuple[Group, Stripes]]]:
-        """For each first node, the ways to run from it to `last` in stripes, tallest stripes first."""
+    def _stripes_by_length(self, last: int, rate: int) -> list[Stripes]:
+        return list(stripes_ending_at(self.graph, last, rate))
+
+    def _possible_rates(self, first: int, last: int) -> Iterator[int]:
         node = self.graph.nodes[last]
-        groups: dict[int, list[tuple[Group, Stripes]]] = {}
-        if not self._techniques.stripes or isinstance(node, CpuNode):
-            return groups
-        for rate in _rates(node.height):
-            for stripes in stripes_ending_at(self.graph, last, rate):
-                memory = self._memory.striped(stripes)
-                group = Group(stripes.first, last, memory.size, rate, memory.overlaps)
-                groups.setdefault(group.first, []).append((group, stripes))
-        return groups
+        if self._techniques.stripes and isinstance(node, Node):
+            yield from (rate for rate in _rates(node.height) if len(self._stripes(last, rate)) > last - first)
+
+    def _striped_group(self, first: int, last: int, rate: int) -> Group:
+        memory = self._memory.striped(self._stripes(last, rate)[last - first])
+        return Group(first, last, memory.size, rate, memory.overlaps)
+
+    def _finest_group(self, first: int, last: int) -> Group | None:
+        """The stripes that take the least memory. None if these nodes cannot go in stripes, and then no more can."""
+        rate = next(self._possible_rates(first, last), None)
+        return None if rate is None else self._striped(first, last, rate)
+
+    def _tallest_group(self, first: int, last: int, budget: int) -> Group | None:
+        rates = list(self._possible_rates(first, last))
+        fitting = bisect_right(rates, budget, key=lambda rate: self._striped(first, last, rate).memory)
+        return self._striped(first, last, rates[fitting - 1]) if fitting else None
+
+    def _starts(self, last: int, is_tight: Sequence[bool], budget: int) -> Iterator[int]:
+        """The nodes from which stripes to `last` are worth trying.
+
+        Stripes only cost time. So they hold a node that lacks room, and reach beyond those that do only to a place
+        where less is live.
+        """
+        live = self._memory.live_before
+        if live[last + 1] > budget:
+            return
+        least_live = None
+        for first in range(last, max(last - MAX_FUSED, -1), -1):
+            if is_tight[first]:
+                least_live = budget + 1
+            elif least_live is None and live[first] <= live[last + 1]:
+                return
+            if least_live is not None and live[first] < least_live:
+                least_live = live[first]
+                yield first
 
     def _cycles_in_stripes(self, node: Node, rate: int, staged: bool) -> float:
         time = self.time
@@ -130,19 +176,18 @@ class Fuser:
             cycles += time.port_cycles(node.model.room_for(node.depth, choice.configuration)) * _EXPOSED_SHARE
         return cycles
 
-    def _striped_options(self, last: int, budget: int, latest_first: int) -> Iterator[Option]:
-        """For each first node the tallest stripes that fit, with the weights staged and without."""
-        for first, groups in self._striped(last).items():
-            if first > latest_first or min(group.memory for group, _ in groups) > budget:
-                continue
-            resident = sum(map(self._stream_bytes, self.graph.kernels_between(first, last)))
-            for weight_bytes in dict.fromkeys((resident, 0)):
-                for group, stripes in groups:
-                    if group.memory + weight_bytes <= budget:
-                        paced = zip(stripes.nodes, stripes.paces, strict=True)
-                        cycles = sum(self._stripe_cycles(node, pace.rate, weight_bytes > 0) for node, pace in paced)
-                        yield Option(group.with_weights(weight_bytes), cycles)
-                        break
+    def _striped_options(self, first: int, last: int, budget: int) -> Iterator[Option]:
+        """The tallest stripes that fit, with the weights staged and without."""
+        finest = self._finest(first, last)
+        if finest is None or finest.memory > budget:
+            return
+        resident = sum(map(self._stream_bytes, self.graph.kernels_between(first, last)))
+        for weight_bytes in dict.fromkeys((resident, 0)):
+            if group := self._tallest_group(first, last, budget - weight_bytes):
+                stripes = self._stripes(last, group.rate or 0)[last - first]
+                paced = zip(stripes.nodes, stripes.paces, strict=True)
+                cycles = sum(self._stripe_cycles(node, pace.rate, weight_bytes > 0) for node, pace in paced)
+                yield Option(group.with_weights(weight_bytes), cycles)
 
     def _sliced_groups(self, last: int) -> list[Group]:
         if not self._techniques.channel_slices:
@@ -178,45 +223,59 @@ class Fuser:
         """What running one node at a time needs, with room for the weights that would be slow from flash."""
         return max((self._whole(number)[0].group.memory for number in self._numbers), default=0)
 
-    def _groups_ending_at(self, last: int) -> list[Group]:
-        striped = (group for groups in self._striped(last).values() for group, _ in groups)
-        return [Group(last, last, self._memory.whole(last)), *striped, *self._sliced(last)]
-
     def least_memory(self) -> int:
+        live = self._memory.live_before
         least = [0]
         for last in self._numbers:
-            least.append(min(max(least[group.first], group.memory) for group in self._groups_ending_at(last)))
+            unstriped = [Group(last, last, self._memory.whole(last)), *self._sliced(last)]
+            best = min(max(least[group.first], group.memory) for group in unstriped)
+            for first in range(last, max(last - MAX_FUSED, -1), -1):
+                if max(least[first], live[first], live[last + 1]) >= best:
+                    continue
+                group = self._finest(first, last)
+                if group is None:
+                    break
+                best = min(best, max(least[first], group.memory))
+            least.append(best)
         return least[-1]
 
     def unfittable_nodes(self, budget: int) -> tuple[int, ...]:
         """The fewest nodes that would have to run over the budget."""
+        is_tight = [self._memory.whole(number) > budget for number in self._numbers]
         over: list[tuple[int, ...]] = [()]
         for last in self._numbers:
-            fitting = (over[group.first] for group in self._groups_ending_at(last) if group.memory <= budget)
-            over.append(min([(*over[last], last), *fitting], key=len))
+            sliced = (over[group.first] for group in self._sliced(last) if group.memory <= budget)
+            best = min([(*over[last], last) if is_tight[last] else over[last], *sliced], key=len)
+            for first in self._starts(last, is_tight, budget):
+                if len(over[first]) < len(best) and (group := self._finest(first, last)) and group.memory <= budget:
+                    best = over[first]
+            over.append(best)
         return over[-1]
 
     def fastest_within(self, budget: int) -> Plan | None:
+        is_tight = [self._whole(number)[0].group.memory > budget for number in self._numbers]
         cycles_before = [0.0]
-        endings: dict[int, Group] = {}
+        endings: dict[int, Option] = {}
         last_tight = -MAX_FUSED
         for last in self._numbers:
             options = [option for option in self._whole(last) if option.group.memory <= budget]
-            if len(options) < len(self._whole(last)):
+            if is_tight[last]:
                 last_tight = last
-            # Stripes only cost time, so they are tried only around a node that lacks room.
             if last - last_tight < MAX_FUSED:
-                options += self._striped_options(last, budget, last_tight)
+                for first in self._starts(last, is_tight, budget):
+                    if math.isfinite(cycles_before[first]):
+                        options += self._striped_options(first, last, budget)
                 options += self._sliced_options(last, budget)
             totals = [cycles_before[group.first] + cycles for group, cycles in options]
             cycles_before.append(min(totals, default=math.inf))
             if options:
-                endings[last] = options[totals.index(cycles_before[-1])].group
+                endings[last] = options[totals.index(cycles_before[-1])]
         if math.isinf(cycles_before[-1]):
             return None
-        groups: list[Group] = []
+        chosen: list[Option] = []
         last = len(self._numbers) - 1
         while last >= 0:
-            groups.append(endings[last])
-            last = groups[-1].first - 1
-        return Plan(tuple(reversed(groups)), cycles_before[-1])
+            chosen.append(endings[last])
+            last = chosen[-1].group.first - 1
+        chosen.reverse()
+        return Plan(tuple(option.group for option in chosen), tuple(option.cycles for option in chosen))

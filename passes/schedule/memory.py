@@ -70,24 +70,24 @@ class MemoryModel:
             born[tensor.first + 1] += size
             dead[min(max(tensor.last, 0), count) + 1] += size
         self._born = born[1:]
-        self._before = list(accumulate(gained - lost for gained, lost in zip(born, dead, strict=True)))
-        """The bytes that are live as each node starts."""
+        self.live_before = list(accumulate(gained - lost for gained, lost in zip(born, dead, strict=True)))
+        """The bytes that are live as each node starts. A group takes no less than is live at either of its ends."""
         sources = {node.number: in_place_source(node, buffers) for node in graph.kernels}
         self._replaced = {number: source for number, source in sources.items() if source in self._sizes}
 
     def whole(self, number: int) -> int:
         """While one node runs whole."""
         source = self._replaced.get(number)
-        return self._before[number] + self._born[number] - (self._sizes[source] if source else 0)
+        return self.live_before[number] + self._born[number] - (self._sizes[source] if source else 0)
 
     def sliced(self, nodes: Sequence[Node], depth: int) -> int:
         inner = [node.output.tensor for node in nodes[:-1] if node.output.tensor in self._sizes]
         slices = sum(self._buffers[tensor].as_slice(depth).size for tensor in inner)
-        return self._before[nodes[0].number] + self._born[nodes[-1].number] + slices
+        return self.live_before[nodes[0].number] + self._born[nodes[-1].number] + slices
 
     def striped(self, stripes: Stripes) -> StripedMemory:
         first = stripes.first
-        lasting = self._before[first]
+        lasting = self.live_before[first]
         passing = [0] * len(stripes.nodes)
         outputs: list[tuple[Tensor, Pace]] = []
         for node, pace in zip(stripes.nodes, stripes.paces, strict=True):

@@ -86,8 +86,10 @@ class Scheduler:
 
     def _fuser_for(self, buffers: Buffers) -> Fuser:
         key = tuple(buffers.values())
-        if key not in self._fusers:
+        if not self._fusers:
             self._fusers[key] = Fuser(self._graph, buffers, self._problem.architecture, self._problem.techniques)
+        elif key not in self._fusers:
+            self._fusers[key] = next(iter(self._fusers.values())).with_buffers(buffers)
         return self._fusers[key]
 
     def _fuser(self, dense: bool, cache_size: int | None = None) -> Fuser:
