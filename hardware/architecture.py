@@ -85,6 +85,8 @@ class Architecture(ABC):
     """An accelerator in its memory system. It may remember its answers, as every question is an immutable value."""
 
     buses: tuple[Bus, Bus]
+    copy_rate: float
+    """The 8-bit elements that a kernel copies in a cycle."""
     table_memory: TableMemory
     kernel_words: int
     """The words of a typical command."""
@@ -105,9 +107,9 @@ class Architecture(ABC):
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         """A copy to a region, or with None to the table memory."""
 
+    @abstractmethod
     def convolution_cycles(self, shape: ConvolutionShape) -> float:
-        """A quick estimate, for a chip whose convolutions `npu-fill-lanes` reshapes by cost."""
-        raise NotImplementedError
+        """A quick estimate, for choosing among the shapes that a convolution can be given."""
 
     def label(self, number: int) -> Command:
         """A place that a branch goes to. Only a chip that takes `npu.if` and `npu.while` is asked for these four."""

@@ -55,6 +55,8 @@ class Computation(NamedTuple):
     """With this, a maximum gives its column."""
     row_move: RowMove | None = None
     """With this, a copy moves the rows that its second input names."""
+    is_coded: bool = False
+    """With this, a convolution's second input holds a weight stream in each of its columns."""
     followers: tuple["Computation", ...] = ()
     """The rest of a chain: pointwise ops that each take the result of the one before."""
 
@@ -79,7 +81,7 @@ class Computation(NamedTuple):
     @property
     def has_streams(self) -> bool:
         """Whether it needs weights, or a scale record for each channel."""
-        return self.weights is not None or self.stage.channels is not None
+        return self.weights is not None or self.is_coded or self.stage.channels is not None
 
 
 class ConvolutionShape(NamedTuple):

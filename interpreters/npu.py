@@ -1,5 +1,6 @@
 """What the ops of the npu dialect compute."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ..dialects.constraints import place_of
 from ..dialects.npu import ops as npu
+from ..dialects.npu.coded import CodedDotOp
 from ..dialects.npu.compound import ArgMaxOp, MatMulOp, is_wide_tensor
 from ..dialects.npu.indexing import GatherOp, ScatterOp, index_fault
 from ..dialects.npu.integers import IntegerKind, IntegerOp, ReduceOp
@@ -42,6 +44,16 @@ _INTEGER_FUNCTIONS: dict[IntegerKind, Callable[..., Array]] = {
 }
 
 
+def _decoded(op: CodedDotOp, streams: Array) -> Array:
+    """The weights, as channel, row and input channel."""
+    order, first, channels, _, _ = op.parameters
+    positions = order.indices()
+    positions.flat[0] = first
+    codes = streams[0, 0][:, positions].reshape(streams.shape[2], -1, order.shape[2], math.prod(order.shape[3:]))
+    by_channel = codes.swapaxes(0, 1).reshape(-1, *codes.shape[2:])[:channels, :, : shape_of(op.source)[3]]
+    return np.where(by_channel & 1, -(by_channel >> 1), by_channel >> 1)
+
+
 def _scaled(op: npu.AnyCompute, operands: Sequence[Array]) -> Array:
     output = op.output
     values = [operand.astype(np.int64) - zero for operand, zero in zip(operands, op.zero_points, strict=False)]
@@ -52,6 +64,9 @@ def _scaled(op: npu.AnyCompute, operands: Sequence[Array]) -> Array:
         return datapath.elementwise(
             function, tuple(values), element_of(op.input), scales, output.scale, output.rounding
         )
+    if isinstance(op, CodedDotOp):
+        source, streams = values
+        return output.scaled((source @ _decoded(op, streams).transpose(1, 2, 0)).sum(1))
     if isinstance(op, npu.RequantizeOp | npu.ReduceSumOp):
         return output.scaled(values[0] if isinstance(op, npu.RequantizeOp) else values[0].sum(-1, keepdims=True))
     _, height, width, _ = shape_of(op.result)

@@ -12,6 +12,7 @@ from ..hardware.geometry import MAX_CONVOLUTION_ROWS
 from ..hardware.systems import System
 
 if TYPE_CHECKING:
+    from .decompose.multipliers import Multiplier
     from .legalize.strides import StrideRules
     from .rewriting import Pattern
 
@@ -50,16 +51,20 @@ class Chip(ABC):
     def integer_patterns(self, module: ModuleOp) -> Sequence["Pattern[Any]"]:
         """The chip's own forms of `npu.integer` and `npu.reduce`. `npu-decompose` makes composites of the rest."""
 
+    def multiplier(self, system: System) -> "Multiplier | None":
+        """Its own way to decompose a product, if it has one."""
+        return None
+
     @abstractmethod
     def legalising_patterns(self) -> Sequence["Pattern[Any]"]:
         """What `npu-legalize` does for this chip, between the windows and the shapes that every chip needs cut."""
 
     @abstractmethod
-    def kernel_rules(self, op: Operation) -> Sequence[Constraint[Any]]:
+    def kernel_rules(self, op: Operation, system: System) -> Sequence[Constraint[Any]]:
         """What an op for which there is a kernel must meet, once it is legalised."""
 
     @abstractmethod
-    def stride_rules(self, system: System) -> "StrideRules": ...
+    def stride_rules(self) -> "StrideRules": ...
 
     @abstractmethod
     def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:

@@ -2,7 +2,7 @@
 
 from xdsl.ir import Dialect
 
-from . import compound, control, indexing, integers, kernels, ops, resize
+from . import coded, compound, control, indexing, integers, kernels, ops, resize
 from .target import TargetAttr
 
 NPU = Dialect(
@@ -22,6 +22,7 @@ NPU = Dialect(
         indexing.ScatterOp,
         integers.IntegerOp,
         integers.ReduceOp,
+        coded.CodedDotOp,
         kernels.DotOp,
         kernels.RowArgMaxOp,
         kernels.TakeRowsOp,
@@ -51,6 +52,7 @@ NPU = Dialect(
         ops.StridedAttr,
         ops.AssemblyAttr,
         ops.PaddingAttr,
+        coded.CodingAttr,
         control.BranchesAttr,
         control.LoopAttr,
         TargetAttr,

@@ -18,6 +18,7 @@ from ...hardware.packed import Packed
 from ..records import RecordOp
 from ..tensors import Dims, broadcast_shape, element_of, shape_of, size_of, tensor_type
 from . import ops
+from .coded import CodedDotOp
 from .compound import ArgMaxOp, MatMulOp, Product, Search
 from .indexing import GatherOp, Indexing, ScatterOp, indexed_shape
 from .integers import Integer, IntegerKind, IntegerOp, ReduceOp, Reduction
@@ -168,6 +169,8 @@ class NpuBuilder:
             shape = broadcast_shape(*map(shape_of, operands))
         elif op_type is ops.ReduceSumOp:
             shape = (*shape[:-1], 1)
+        elif op_type is CodedDotOp:
+            shape = (1, 1, shape[2], record.channels)
         elif op_type is not ops.RequantizeOp:
             depth = shape[3] if op_type is ops.PoolOp else record.weights.shape[0]
             shape = (shape[0], *ops.output_size(record.window, list(shape[1:3])), depth)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from ..architecture import Architecture, Command, KernelModel, TableMemory
-from ..computations import Computation
+from ..computations import Computation, ConvolutionShape
 from ..feature_maps import Span
 from ..systems import System
 from . import commands as u55
@@ -12,6 +12,7 @@ from .accelerators import ACCELERATORS, TABLE_BYTES, TABLE_SLOT_BYTES
 from .blocks import BlockSearch
 from .cost import buses_of
 from .encoding import WeightEncoder
+from .estimates import convolution_cycles, copy_rate
 from .hazards import synchronised
 from .kernels import U55Kernel
 from .stream_writer import StreamWriter
@@ -28,11 +29,15 @@ class U55Architecture(Architecture):
         self._search = BlockSearch(system)
         self._encoder = WeightEncoder(self._accelerator)
         self.buses = buses_of(system)
+        self.copy_rate = copy_rate(self._accelerator)
         slots = TABLE_BYTES // TABLE_SLOT_BYTES
         self.table_memory = TableMemory(slots, TABLE_SLOT_BYTES, self._accelerator.shares_table_banks)
 
     def _new_kernel(self, computation: Computation) -> KernelModel:
         return U55Kernel(computation, self.system, self._search, self._encoder)
+
+    def convolution_cycles(self, shape: ConvolutionShape) -> float:
+        return convolution_cycles(self._accelerator, shape)
 
     def transfer(self, source: Span, region: int | None, offset: int) -> Command:
         base = self._accelerator.table_base if region is None else 0

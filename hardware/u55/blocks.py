@@ -31,7 +31,7 @@ def is_part_kernel(configuration: Configuration | None) -> bool:
 def traversals(computation: Computation) -> tuple[bool, ...]:
     """The values of `part_kernel` that are worth a search."""
     taps = computation.window.taps
-    if computation.function is not Function.CONV or taps == 1:
+    if computation.function is not Function.CONV or taps == 1 or computation.is_coded:
         return (False,)
     source = computation.inputs[0]
     depth_first = convolution_steps([taps], source.shape[2], source.element.size, part_kernel=False)

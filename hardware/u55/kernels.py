@@ -4,8 +4,9 @@ import math
 
 from ..architecture import KernelModel
 from ..arithmetic import average_scale
-from ..boxes import CHANNELS, ROWS, Box, window_within
+from ..boxes import CHANNELS, COLUMNS, ROWS, Box, window_within
 from ..computations import Addresses, Choice, Computation, Configuration, Encoded, Job, Operand, Place
+from ..feature_maps import Span
 from ..geometry import BRICK, POINT, Interval, Shape, Upscale, Window, round_up
 from ..operations import UNSCALED, Element, Function, Rounding, Scale
 from ..output import table_index_type
@@ -20,6 +21,7 @@ from .encoding import WeightEncoder
 from .operands import arrangement_of
 from .weights import RECORD_BYTES, STREAM_ALIGNMENT, WeightOrder, encode_records
 
+_CODES = 1
 _ESTIMATE_MARGIN = 1.015
 _STREAM_OVERHEAD = 24
 """The bytes that each core's streams may take beyond their channels' share."""
@@ -45,7 +47,7 @@ class U55Kernel(KernelModel):
         self._traversals = traversals(computation)
         self._choices: dict[tuple[Job, Configuration | None], Choice | None] = {}
         self._records: dict[Interval, tuple[bytes, ...]] = {}
-        self.memory_inputs = self._arrangement.memory_inputs
+        self.memory_inputs = (0, _CODES) if computation.is_coded else self._arrangement.memory_inputs
         self._source = computation.inputs[self.memory_inputs[0]]
         function = computation.function
         is_copy = function is Function.AVERAGE_POOL and computation.window == POINT
@@ -61,6 +63,8 @@ class U55Kernel(KernelModel):
 
     def can_cut(self, axis: int) -> bool:
         window = self._computation.window
+        if self._computation.is_coded:
+            return axis == COLUMNS
         if axis == CHANNELS or window.upscale is Upscale.NONE:
             return True
         return axis == ROWS and window._replace(upscale=Upscale.NONE) == POINT
@@ -69,6 +73,8 @@ class U55Kernel(KernelModel):
         computation = self._computation
         if input_index is None:
             return computation.output.element.bits < 32
+        if computation.is_coded:
+            return False
         return computation.inputs[input_index].element.bits < 32 and computation.function is not Function.REDUCE_SUM
 
     def _needs(self, box: Box, part_kernel: bool) -> shram.BufferNeeds:
@@ -82,7 +88,7 @@ class U55Kernel(KernelModel):
             ofm_height=box.height,
             part_kernel=part_kernel,
             accumulator_bits=40 if function.has_weights and self._source.element.bits == 16 else 32,
-            has_ifm2=len(self.memory_inputs) > 1,
+            has_ifm2=len(self._arrangement.memory_inputs) > 1,
             has_table=computation.stage.table is not None,
         )
 
@@ -95,7 +101,7 @@ class U55Kernel(KernelModel):
         computation = self._computation
         height, _, depth = job.box.shape
         inputs: list[StoredMap] = []
-        for index, place in zip(self.memory_inputs, job.inputs, strict=True):
+        for index, place in zip(self._arrangement.memory_inputs, job.inputs, strict=False):
             source = computation.inputs[index]
             channels = source.shape[2] if computation.function.mixes_channels else min(depth, source.shape[2])
             inputs.append(self._storage(source, place, (min(height, source.shape[0]), source.shape[1], channels)))
@@ -112,12 +118,25 @@ class U55Kernel(KernelModel):
             # In SRAM the size hardly matters, and coarse sizes let layers of one shape share a search.
             size = _coarse(size)
         port = self._system.cache_port if job.staged else self._system.constants_port
-        return Workload(needs, tuple(inputs), output, rate, (0, size) if port else (size, 0))
+        stream_bytes = [0, size] if port else [size, 0]
+        if computation.is_coded:
+            stream_bytes[self._system.port_of(job.inputs[_CODES].region)] += math.prod(computation.inputs[_CODES].shape)
+        return Workload(needs, tuple(inputs), output, rate, (stream_bytes[0], stream_bytes[1]))
+
+    def _whole_depth(self) -> int | None:
+        """Coded weights are in the order of one block of channels."""
+        unit = self._accelerator.micro_block[2] * self._accelerator.cores
+        return round_up(self._computation.output.shape[2], unit) if self._computation.is_coded else None
+
+    def _coded_streams(self, addresses: Addresses) -> tuple[Span, ...]:
+        codes = addresses.inputs[_CODES]
+        _, count, length = codes.shape
+        return tuple(Span(codes.region, codes.base + core * codes.strides[1], length) for core in range(count))
 
     def fastest(self, job: Job, like: Configuration | None = None) -> Choice | None:
         key = (job, like)
         if key not in self._choices:
-            block_depth = None if like is None else like.block[2]
+            block_depth = self._whole_depth() if like is None else like.block[2]
             tried = self._traversals if like is None else (is_part_kernel(like),)
             found = (self._search.best(self._workload(job, part_kernel), block_depth) for part_kernel in tried)
             self._choices[key] = min(filter(None, found), key=lambda choice: choice.cycles, default=None)
@@ -125,7 +144,11 @@ class U55Kernel(KernelModel):
 
     def fault_in(self, box: Box, configuration: Configuration) -> str | None:
         computation = self._computation
-        is_product = computation.function.has_weights and computation.weights is None
+        is_product = computation.function.has_weights and computation.weights is None and not computation.is_coded
+        if computation.is_coded and configuration != Configuration(
+            (*configuration.block[:2], self._whole_depth() or 0)
+        ):
+            return f"coded weights are one block of channels, with no mode, got {configuration}"
         if computation.followers or computation.resizing or computation.finds_position or is_product:
             return "it has no chains, resizes, searches or products"
         if any(operand.strides and operand.strides[2] != 1 for operand in (*computation.inputs, computation.output)):
@@ -219,7 +242,7 @@ class U55Kernel(KernelModel):
             operand_scales=self._arrangement.operand_scales,
             window=needs.window,
             part_kernel=needs.part_kernel,
-            weights=addresses.weights,
+            weights=self._coded_streams(addresses) if computation.is_coded else addresses.weights,
             scale_records=addresses.records,
             scale=self._scale(needs.window),
             rounding=Rounding.NATURAL if computation.divides else computation.stage.rounding,

@@ -20,6 +20,7 @@ from .estimates import convolution_cycles
 from .hazards import synchronised
 from .kept_sums import U85KeptSums
 from .kernels import Tools, U85Kernel
+from .rates import rates_of
 from .row_transfers import U85RowTransfer
 from .stream_writer import StreamWriter
 from .timeline import time_commands
@@ -43,6 +44,7 @@ class U85Architecture(Architecture):
         self._accelerator = ACCELERATORS[system.accelerator_name]
         self._tools = Tools(system, self._accelerator, BlockSearch(system, self._accelerator), WeightEncoder())
         self.buses = buses_of(system)
+        self.copy_rate = rates_of(system).results[0]
 
     def _new_kernel(self, computation: Computation) -> KernelModel:
         if computation.row_move is not None:

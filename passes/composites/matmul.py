@@ -3,11 +3,15 @@
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.ops import ViewOp
+from ...dialects.npu.strided import Strided
 from ...dialects.tensors import shape_of
 from ...hardware.arithmetic import Array
-from ...hardware.operations import Element
-from ...hardware.output import Output
+from ...hardware.operations import Element, Function
+from ...hardware.output import FITTING, Output
 from ..growth import expect_kernels
+from . import wide
+from .wide import Wide
 
 SWAPPED = (0, 2, 1)
 """The order of axes that transposes each matrix."""
@@ -38,3 +42,16 @@ def constant_times(
     columns = build.transpose(source, SWAPPED)
     product = times_constant(build, columns, weights.transpose(SWAPPED), output, element, zero_point)
     return build.transpose(product, SWAPPED)
+
+
+def with_dense_rows(build: NpuBuilder, value: SSAValue) -> SSAValue:
+    """A transposed operand is copied once, and not for each tile."""
+    if not isinstance(value.owner, ViewOp) or value.owner.parameters.strides[-1] == 1:
+        return value
+    return build.assemble(shape_of(value), [(value, Strided.dense(shape_of(value)))])
+
+
+def joined_bytes(build: NpuBuilder, low: SSAValue, middle: SSAValue) -> Wide:
+    """`low + 256 * middle`."""
+    high, rest = wide.split(build, middle, 8)
+    return Wide(build.elementwise(Function.ADD, low, build.elementwise(Function.MUL, rest, 1 << 8, FITTING)), high)

@@ -6,10 +6,13 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
+from ...dialects.folding import RootedPattern
+from ...dialects.npu.compound import MatMulOp
 from ...dialects.npu.control import control_ops
 from ...dialects.npu.definition import CompoundOp
 from ...dialects.npu.integers import IntegerOp, ReduceOp
 from ...dialects.npu.ops import MergeViews
+from ...dialects.npu.target import target_of
 from ...dialects.remarks import REMARK, set_remark
 from ..chips import chip_of
 from ..rewriting import apply_patterns
@@ -33,7 +36,7 @@ def decompose(module: ModuleOp) -> None:
     # Most models have no such op, and are spared these imports.
     from .argmax import DecomposeArgMax
     from .gather import DecomposeGather, DecomposeScatter
-    from .matmul import DecomposeMatMul
+    from .matmul import DecomposeMatMul, NarrowProduct
     from .resize import DecomposeResize
 
     chip = chip_of(module)
@@ -41,8 +44,12 @@ def decompose(module: ModuleOp) -> None:
         op.attributes.pop(REMARK, None)
         if not chip.has_kernel_for(op):
             set_remark(op, "Branches: the condition is known only when the model runs, and the chip cannot branch.")
-    kinds = (DecomposeMatMul, DecomposeArgMax, DecomposeResize, DecomposeGather, DecomposeScatter)
-    apply_patterns(module, [*(kind(chip) for kind in kinds), MergeViews()], repeat=False)
+    products: list[RootedPattern] = []
+    if MatMulOp in present:
+        apply_patterns(module, [NarrowProduct()], repeat=False)
+        products.append(DecomposeMatMul(chip, chip.multiplier(target_of(module).system)))
+    kinds = (DecomposeArgMax, DecomposeResize, DecomposeGather, DecomposeScatter)
+    apply_patterns(module, [*products, *(kind(chip) for kind in kinds), MergeViews()], repeat=False)
 
 
 @dataclass(frozen=True)

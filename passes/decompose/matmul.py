@@ -1,4 +1,4 @@
-"""`npu.matmul` as broadcast products and their sums. The first operand is BxMxK, and the second BxKxN."""
+"""`npu.matmul` on a chip that lacks it. The first operand is BxMxK, and the second BxKxN."""
 
 import math
 from collections.abc import Iterator
@@ -12,24 +12,29 @@ from ...dialects.constraints import constraint, outside
 from ...dialects.lowering_limits import MAX_PRODUCT_DEPTH
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.compound import I48, MatMulOp, is_wide_tensor
-from ...dialects.npu.ops import PoolKind, ViewOp
+from ...dialects.npu.ops import PoolKind, RequantizeOp
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import Dims, element_of, shape_of
+from ...dialects.tensors import Dims, element_of, shape_of, size_of
 from ...hardware.geometry import OUTPUT_GROUP, ceil_div
 from ...hardware.operations import Element, Function, OperandScales, Scale
 from ...hardware.output import FITTING, PLAIN, Output
+from ..chip import Chip
 from ..composites import wide
 from ..composites.integers import converted
-from ..composites.matmul import SWAPPED
+from ..composites.matmul import SWAPPED, joined_bytes, with_dense_rows
 from ..composites.wide import HALF_BITS, Wide
 from ..growth import expect_kernels, repeating
+from ..rewriting import Pattern, only_producer
 from .decomposition import Decomposition
+from .multipliers import MAX_UNSIGNED_BYTE_DEPTH, Factor, Multiplier, product_by_bytes
 
 _MAX_BYTE_DEPTH = 511
 """The longest K for which the sums of products of 16 bits and 8 stay within 32 bits."""
 _FEWEST_TILE_PRODUCTS = 1 << 9
 _MOST_TILE_PRODUCTS = 1 << 14
 """The products in memory at once are about as many as the operands have elements, within these bounds."""
+_SUM_PRODUCTS = 2
+"""A sum takes the memory of so many 16-bit products."""
 _KERNELS_PER_TILE = 2
 """At the least, a tile is its products and their sums."""
 _WIDE_RESULTS = 512
@@ -42,20 +47,13 @@ _DEPTH = 3
 """The axes of the products."""
 
 
-def _with_dense_rows(build: NpuBuilder, value: SSAValue) -> SSAValue:
-    """A transposed operand is copied once, and not for each tile."""
-    if not isinstance(value.owner, ViewOp) or value.owner.parameters.strides[-1] == 1:
-        return value
-    return build.assemble(shape_of(value), [(value, Strided.dense(shape_of(value)))])
-
-
 def _tile_shape(shape: Dims, depth: int, depth_last: bool, is_wide: bool) -> tuple[list[int], list[int]]:
     """A tile's extent along each axis of the result, and the order in which its kernels have the products' axes."""
     batch, rows, columns = shape
     products = min(max((rows + columns) * depth * batch, _FEWEST_TILE_PRODUCTS), _MOST_TILE_PRODUCTS)
     # A kernel has two axes besides K. It takes one whole, and as much of the other as fits.
     looped, cut, whole = sorted(range(len(shape)), key=lambda axis: (axis == _COLUMNS and not depth_last, shape[axis]))
-    line = shape[whole] * depth
+    line = shape[whole] * (depth if is_wide else depth + _SUM_PRODUCTS)
     steps = [1] * len(shape)
     if is_wide and line > products // 2:
         steps[whole] = ceil_div(shape[whole], ceil_div(line, products // 2))
@@ -76,11 +74,11 @@ def _tiles(
     batch, rows, depth = shape_of(first)
     _, _, columns = shape_of(second)
     shape = (batch, rows, columns)
-    first = build.reshape(_with_dense_rows(build, first), (batch, rows, 1, depth))
+    first = build.reshape(with_dense_rows(build, first), (batch, rows, 1, depth))
     if depth_last:
-        second = _with_dense_rows(build, build.transpose(second, SWAPPED))
+        second = with_dense_rows(build, build.transpose(second, SWAPPED))
     else:
-        second = build.transpose(_with_dense_rows(build, second), SWAPPED)
+        second = build.transpose(with_dense_rows(build, second), SWAPPED)
     second = build.reshape(second, (batch, 1, columns, depth))
     steps, order = _tile_shape(shape, depth, depth_last, is_wide)
     origins = [range(0, extent, steps[axis]) for axis, extent in enumerate(shape)]
@@ -153,13 +151,12 @@ def _short_sums(build: NpuBuilder, first: SSAValue, second: SSAValue) -> SSAValu
 
 def _matmul_by_bytes(build: NpuBuilder, first: SSAValue, second: SSAValue) -> Wide:
     """Cutting an operand into its bytes is far less work than cutting every product."""
-    columns = _with_dense_rows(build, build.transpose(second, SWAPPED))
+    columns = with_dense_rows(build, build.transpose(second, SWAPPED))
     upper = build.requantize(columns, Output(Scale(1, 8)))
     lower = build.elementwise(Function.SUB, columns, upper, operand_scales=OperandScales(0, Scale(), 1 << 8))
     with repeating(2):
         low, middle = (_short_sums(build, first, build.transpose(part, SWAPPED)) for part in (lower, upper))
-    high, rest = wide.split(build, middle, 8)
-    return Wide(build.elementwise(Function.ADD, low, build.elementwise(Function.MUL, rest, 1 << 8, FITTING)), high)
+    return joined_bytes(build, low, middle)
 
 
 def _matmul_16_bit(build: NpuBuilder, first: SSAValue, second: SSAValue) -> Wide:
@@ -222,13 +219,53 @@ def wide_scale(op: MatMulOp) -> str | None:
     return wide.scale_fault(op.output)
 
 
+class NarrowProduct(Pattern[RequantizeOp]):
+    """The rescale of an 8-bit product's sums joins it, so that they are never all held in 32 bits."""
+
+    ROOTS = (RequantizeOp,)
+
+    def rewrite(self, op: RequantizeOp, build: NpuBuilder) -> SSAValue | None:
+        sums = only_producer(op.source, MatMulOp)
+        if sums is None or sums.output != PLAIN or element_of(sums.first).bits != 8:
+            return None
+        if element_of(op.source) is not Element.I32 or element_of(op.res).bits == 32:
+            return None
+        return build.before(sums).matmul(sums.first, sums.second, sums.zero_points, op.output, element_of(op.res))
+
+
 class DecomposeMatMul(Decomposition[MatMulOp]):
-    """Broadcast products and their sums, a tile at a time."""
+    """The chip's own way with its multipliers, or else broadcast products and their sums, a tile at a time."""
 
     ROOTS = (MatMulOp,)
     SUPPORT = (summed_terms, symmetric_factors, wide_scale)
 
+    def __init__(self, chip: Chip, multiplier: Multiplier | None) -> None:
+        super().__init__(chip)
+        self._multiplier = multiplier
+
+    def _by_multiplier(self, op: MatMulOp, build: NpuBuilder, multiplier: Multiplier) -> SSAValue | None:
+        """None where elementwise products are faster."""
+        first_zero, second_zero = op.zero_points
+        first = Factor(op.first, first_zero)
+        depth = shape_of(op.first)[2]
+        alternative = multiplier.elementwise_cycles(size_of(op.res) * depth)
+        if element_of(op.second).bits == 8:
+            second = Factor(op.second, second_zero)
+            is_faster = multiplier.cycles(op.first, second) < alternative
+            fits = element_of(op.first).bits == 8 or _has_short_sums(op)
+            if not (is_faster and fits):
+                return None
+            return multiplier.product(build, first, second, op.output, element_of(op.res))
+        if depth > MAX_UNSIGNED_BYTE_DEPTH or not (is_wide_tensor(op.res) or wide.scale_fault(op.output) is None):
+            return None
+        # Either way there is a product for each byte of the second factor.
+        if multiplier.cycles(op.first, Factor(op.second)) >= alternative:
+            return None
+        return product_by_bytes(build, op, multiplier)
+
     def decompose(self, op: MatMulOp, build: NpuBuilder) -> SSAValue:
+        if self._multiplier and (product := self._by_multiplier(op, build, self._multiplier)):
+            return product
         first = op.first
         second = op.second
         if is_wide_tensor(op.res):

@@ -19,15 +19,17 @@ from ...dialects.functions import functions_of, has_container
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
-from ...dialects.npu.target import target_of
 from ...dialects.quant import StorageCastOp
 from ...dialects.tensors import bytes_of, element_of, element_type_of, optional_element_of, shape_of, tensor_type
+from ...hardware.architecture import Architecture
 from ...hardware.operations import Element
+from ..architectures import architecture_of
 from ..chips import chip_of
 from ..growth import GrowthLimit, TooLargeError
 from ..rewriting import erase_dead_ops
 from .addressing import ALIASES, alias_chain, is_npu_work, locate, step
 from .copies import copies
+from .short_runs import is_faster_copied
 from .state import StateAccesses
 from .strides import StrideRules
 
@@ -42,6 +44,7 @@ class _Shared(NamedTuple):
     """By all ops of a function."""
 
     rules: StrideRules
+    architecture: Architecture
     limit: GrowthLimit
     placed: set[SSAValue]
     """The results of kernels that have a place in an assembly."""
@@ -148,7 +151,7 @@ class _Materializer:
         location = locate(value)
         is_whole = location and location.strided.is_contiguous and bytes_of(location.root) == bytes_of(value)
         maker = location.root.owner if location and is_whole else None
-        is_slow = isinstance(maker, npu.AssembleOp) and self._rules.is_faster_copied(maker)
+        is_slow = is_faster_copied(maker, self._shared.architecture)
         if isinstance(maker, npu.TiledOp | npu.AssembleOp) and not is_slow:
             return
         # The last casts stay, since they carry the tensor's type and name.
@@ -160,7 +163,7 @@ class _Materializer:
         inner = _Materializer(user, self._shared)
         if is_npu_work(value.owner):
             copy = value if is_slow else inner.dense(value)
-            if is_slow or (isinstance(copy.owner, npu.AssembleOp) and self._rules.is_faster_copied(copy.owner)):
+            if is_slow or is_faster_copied(copy.owner, self._shared.architecture):
                 copy = inner.copy(copy)
         else:
             bytes_ = inner._build.bitcast(value, (bytes_of(value),), Element.I8)
@@ -218,7 +221,7 @@ def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses
 
 
 def materialize(module: ModuleOp, function: FuncOp) -> None:
-    shared = _Shared(chip_of(module).stride_rules(target_of(module).system), GrowthLimit(module), set())
+    shared = _Shared(chip_of(module).stride_rules(), architecture_of(module), GrowthLimit(module), set())
     is_lowered = all(op.dialect_name() in ("npu", "func") for op in function.walk())
     is_raw = is_lowered and not has_container(module)
     ops = list(function.body.ops)

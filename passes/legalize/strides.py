@@ -7,7 +7,6 @@ from typing import NamedTuple
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.npu.ops import AssembleOp
 from ...dialects.npu.strided import Strided
 
 
@@ -27,10 +26,6 @@ class StrideRules(ABC):
 
     @abstractmethod
     def writes(self, writer: Operation, strided: Strided) -> bool: ...
-
-    def is_faster_copied(self, whole: AssembleOp) -> bool:
-        """Whether a tensor for the CPU is better put together in the cache, and then copied to the arena."""
-        return False
 
     @abstractmethod
     def kernel_axes(self, axes: Sequence[CopyAxis]) -> tuple[int | None, int | None, int | None]:

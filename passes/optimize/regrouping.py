@@ -112,6 +112,23 @@ class Gathering(Reshaping):
         return [Layer(first, picks, Output(zero_point=op.zero_points[0])), Layer(second, weights, op.output)]
 
 
+class Flattening(Reshaping):
+    """A window that is as wide as the input takes each row as one pixel, or if it is as tall too, all of it."""
+
+    def __init__(self, old: ConvolutionShape) -> None:
+        (height, width, depth), window, result, element_bytes = old
+        source = (height, 1, width * depth)
+        new = with_axis(window, 1, size=1, stride=1)
+        if window.size[0] == height and not window.is_padded:
+            source = (1, 1, height * width * depth)
+            new = POINT
+        self.shapes = (ConvolutionShape(source, new, result, element_bytes),)
+
+    def layers(self, op: npu.Conv2DOp) -> list[Layer]:
+        (shape,) = self.shapes
+        return [Layer(shape, op.parameters.weights.array.reshape(-1, *shape.window.size, shape.source[2]), op.output)]
+
+
 def _shape_of(op: npu.Conv2DOp) -> ConvolutionShape:
     _, height, width, depth = shape_of(op.source)
     _, rows, columns, channels = shape_of(op.res)
@@ -145,7 +162,7 @@ def _dense(shape: Shape, element: Element) -> Operand:
 
 
 class ReshapeConvolution(Pattern[npu.Conv2DOp]):
-    """Takes the fastest of the regroupings and gatherings, if that is clearly faster than the op."""
+    """Takes the fastest of the regroupings, the flattening and the gathering, if that is clearly faster than the op."""
 
     ROOTS = (npu.Conv2DOp,)
 
@@ -159,6 +176,10 @@ class ReshapeConvolution(Pattern[npu.Conv2DOp]):
 
     def _ways(self, old: ConvolutionShape) -> Iterator[Reshaping]:
         yield from _regroupings(old)
+        window = old.window
+        spans_width = window.size[1] == old.source[1] and window.pad_before[1] == window.pad_after[1] == 0
+        if spans_width and window.taps > 1 and window.dilation == (1, 1) and math.prod(old.source) <= MAX_AXIS:
+            yield Flattening(old)
         axis = int(old.window.size[1] > 1)
         way = Gathering(old, axis)
         is_small = math.prod(way.gathered) <= self._gathered_share * math.prod(old.result)

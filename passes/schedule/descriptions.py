@@ -8,6 +8,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
+from ...dialects.npu.coded import CodedDotOp
 from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp, TakeRowsOp
 from ...dialects.npu.resize import ResizeOp
 from ...dialects.tensors import element_of
@@ -54,8 +55,8 @@ def _computation(op: npu.AnyTiled, operands: dict[SSAValue, Operand]) -> Computa
         return copy._replace(function=Function.DEPTHWISE, weights=op.parameters.weights)
     if isinstance(op, npu.ReduceSumOp):
         return copy._replace(function=Function.REDUCE_SUM)
-    if isinstance(op, DotOp):
-        return copy._replace(function=Function.CONV)
+    if isinstance(op, DotOp | CodedDotOp):
+        return copy._replace(function=Function.CONV, is_coded=isinstance(op, CodedDotOp))
     if isinstance(op, RowArgMaxOp):
         return copy._replace(function=Function.MAX_POOL, finds_position=True)
     if isinstance(op, MovesRows):

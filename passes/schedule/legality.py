@@ -7,9 +7,11 @@ from ...dialects.constraints import place_of, violations
 from ...dialects.functions import functions_of, main_function
 from ...dialects.npu import ops as npu
 from ...dialects.npu.control import control_ops
+from ...dialects.npu.target import target_of
 from ...dialects.remarks import remark_of
 from ...dialects.tile.schedule import end_of
 from ...hardware.errors import NpuError
+from ...hardware.systems import System
 from ..chip import Chip
 from ..chips import chip_of
 from ..legalize.addressing import ALIASES, is_npu_work
@@ -45,17 +47,18 @@ def _check_branches(module: ModuleOp) -> None:
             raise NpuError(f"{place_of(op)} cannot be a part of a command stream that branches")
 
 
-def _check_kernel(op: Operation, chip: Chip) -> None:
+def _check_kernel(op: Operation, chip: Chip, system: System) -> None:
     refusal = f"{place_of(op)} is not one kernel; run npu-legalize and npu-materialize first"
     if not chip.has_kernel_for(op):
         raise NpuError(refusal)
-    if found := violations(op, chip.kernel_rules(op)):
+    if found := violations(op, chip.kernel_rules(op, system)):
         raise NpuError("\n  ".join([f"{refusal}:", *map(str, found)]))
 
 
 def check_legal(module: ModuleOp) -> None:
     main_function(module)
     chip = chip_of(module)
+    system = target_of(module).system
     if accelerator := chip.compiled_for(module):
         raise NpuError(f"the model is already compiled, for {accelerator}")
     if any(map(end_of, functions_of(module))):
@@ -65,4 +68,4 @@ def check_legal(module: ModuleOp) -> None:
     for function in functions_of(module):
         for op in filter(is_npu_work, function.body.ops):
             if not isinstance(op, _ADDRESSING):
-                _check_kernel(op, chip)
+                _check_kernel(op, chip, system)

@@ -228,4 +228,4 @@ class NpuToTilePass(ModulePass):
             set_target(op, target)
             is_inner = is_linked and function is not main_function(op)
             own = target._replace(framing=Framing.COP1) if is_inner else target
-            _Converter(function, own, chip_of(op).stride_rules(target.system), is_linked).convert()
+            _Converter(function, own, chip_of(op).stride_rules(), is_linked).convert()

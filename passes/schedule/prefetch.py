@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...dialects.tile.storage import working_space
 from ...hardware.architecture import Architecture
-from ...hardware.boxes import Box
+from ...hardware.boxes import CHANNELS, Box
 from ...hardware.computations import Choice, Configuration, Encoded
 from ..progress import tracked
 from .graph import CpuNode, Graph, Node
@@ -218,7 +218,8 @@ class _Prefetcher:
         if gains_little and self._next_needs_the_room(number, size):
             return from_flash
         slicer = Slicer(step, self._used[number], self._clock, self._time, staged, direct)
-        return slicer.best(may_cut=step.like is None and not self._shares_weights(step))
+        may_cut = step.like is None and not self._shares_weights(step) and node.model.can_cut(CHANNELS)
+        return slicer.best(may_cut)
 
 
 def prefetched(graph: Graph, tiling: Tiling, architecture: Architecture, ceiling: int, early: bool) -> list[Action]:

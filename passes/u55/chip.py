@@ -8,16 +8,17 @@ from xdsl.ir import Operation
 
 from ...dialects.constraints import Constraint
 from ...dialects.npu import ops as npu
+from ...dialects.npu.coded import CodedDotOp
 from ...dialects.npu.target import target_of
 from ...hardware.systems import System
+from ...hardware.u55.accelerators import ACCELERATORS
 from ..chip import Tuning
 from ..ethosu.chip import EthosU
 
 if TYPE_CHECKING:
+    from ..decompose.multipliers import Multiplier
     from ..legalize.strides import StrideRules
     from ..rewriting import Pattern
-
-_KERNEL_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp, npu.ReduceSumOp, npu.RequantizeOp, npu.ElementwiseOp)
 
 
 class U55(EthosU):
@@ -28,7 +29,7 @@ class U55(EthosU):
         return (*form_rules(kind), *speed_rules(kind))
 
     def has_kernel_for(self, op: Operation) -> bool:
-        return isinstance(op, _KERNEL_OPS)
+        return isinstance(op, npu.ComputeOp)
 
     def integer_patterns(self, module: ModuleOp) -> Sequence["Pattern[Any]"]:
         return ()
@@ -38,12 +39,21 @@ class U55(EthosU):
 
         return (*widths.PATTERNS, broadcasts.BroadcastOneSide())
 
-    def kernel_rules(self, op: Operation) -> Sequence[Constraint[Any]]:
+    def multiplier(self, system: System) -> "Multiplier":
+        from .products import CodingMultiplier
+
+        return CodingMultiplier(ACCELERATORS[system.accelerator_name])
+
+    def kernel_rules(self, op: Operation, system: System) -> Sequence[Constraint[Any]]:
         from .legality import KERNEL_RULES
 
+        if isinstance(op, CodedDotOp):
+            from .products import coded_form
+
+            return (*KERNEL_RULES, coded_form(ACCELERATORS[system.accelerator_name]))
         return KERNEL_RULES
 
-    def stride_rules(self, system: System) -> "StrideRules":
+    def stride_rules(self) -> "StrideRules":
         from .strides import U55Strides
 
         return U55Strides()

@@ -15,9 +15,11 @@ from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.geometry import Upscale, Window, ceil_div
 from ...hardware.traffic import sub_kernel_taps
 from ...hardware.u55.cost import convolution_steps
-from ..chip import Tuning
+from ..chip import Tuning, WindowLimits
+from ..legalize.windows import ExpandDepthMultiplier
 from ..optimize import views
 from ..optimize.narrow_channels import FoldNarrowChannels
+from ..optimize.regrouping import ReshapeConvolution
 from ..rewriting import Pattern
 from . import sums, transposes
 from .orientation import orientation_for
@@ -88,4 +90,11 @@ def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Patter
     reshaping = (GatherShallowRows(), FoldStrideIntoDepth()) if options.reshape_shallow else ()
     swapping = (orientation_for(module, target_of(module)),) if options.swap_axes else ()
     factoring = sums.PATTERNS if options.plain_factors else ()
-    return (*reshaping, *swapping, views.SinkView()), (*factoring, *transposes.PATTERNS, FoldNarrowChannels())
+    regrouping = (
+        (ExpandDepthMultiplier(), ReshapeConvolution(module, WindowLimits())) if options.reshape_shallow else ()
+    )
+    return (
+        (*reshaping, *swapping, views.SinkView()),
+        (*regrouping, views.SinkView()),
+        (*factoring, *transposes.PATTERNS, FoldNarrowChannels()),
+    )

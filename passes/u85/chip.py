@@ -8,6 +8,7 @@ from xdsl.ir import Operation
 
 from ...dialects.constraints import Constraint
 from ...dialects.npu import ops as npu
+from ...dialects.npu.coded import CodedDotOp
 from ...hardware.geometry import MAX_WINDOW_ROWS
 from ...hardware.systems import System
 from ..chip import Tuning, WindowLimits
@@ -27,7 +28,7 @@ class U85(EthosU):
     def has_kernel_for(self, op: Operation) -> bool:
         from .compounds import has_kernel_for
 
-        return isinstance(op, npu.ComputeOp) or has_kernel_for(op)
+        return not isinstance(op, CodedDotOp) if isinstance(op, npu.ComputeOp) else has_kernel_for(op)
 
     def integer_patterns(self, module: ModuleOp) -> Sequence["Pattern[Any]"]:
         from .integers import patterns_for
@@ -39,17 +40,17 @@ class U85(EthosU):
 
         return (*compounds.PATTERNS, indexing.MoveRows(), *arithmetic.PATTERNS)
 
-    def kernel_rules(self, op: Operation) -> Sequence[Constraint[Any]]:
+    def kernel_rules(self, op: Operation, system: System) -> Sequence[Constraint[Any]]:
         from .compounds import kernel_form
         from .indexing import transfer_form
         from .legality import KERNEL_RULES
 
         return KERNEL_RULES if isinstance(op, npu.ComputeOp) else (kernel_form, transfer_form)
 
-    def stride_rules(self, system: System) -> "StrideRules":
+    def stride_rules(self) -> "StrideRules":
         from .strides import U85Strides
 
-        return U85Strides(system)
+        return U85Strides()
 
     def tuning_rounds(self, module: ModuleOp, options: Tuning) -> Sequence[Sequence["Pattern[Any]"]]:
         from .filling import tuning_rounds

@@ -100,24 +100,18 @@ def has_kernel_for(op: Operation) -> bool:
 
 
 class ScaleInKernel(Pattern[npu.RequantizeOp]):
-    """The 32-bit sums of a product or a resize that are only rescaled never leave the kernel."""
+    """The 32-bit sums of a resize that are only rescaled never leave the kernel."""
 
     ROOTS = (npu.RequantizeOp,)
 
     def rewrite(self, op: npu.RequantizeOp, build: NpuBuilder) -> SSAValue | None:
-        sums = only_producer(op.source, MatMulOp) or only_producer(op.source, ResizeOp)
+        sums = only_producer(op.source, ResizeOp)
         if sums is None or sums.output != PLAIN or element_type_of(op.source) != i32:
             return None
-        result = element_of(op.res)
-        if isinstance(sums, MatMulOp):
-            is_one_kernel = _fits_kernel(op.output, element_of(sums.first), result)
-        else:
-            is_one_kernel = _has_resize(sums, op.output, result)
-        if not is_one_kernel:
+        if not _has_resize(sums, op.output, element_of(op.res)):
             return None
-        return build.before(sums).insert(
-            type(sums), sums.parameters._replace(output=op.output), sums.operands, op.res.type
-        )
+        record = sums.parameters._replace(output=op.output)
+        return build.before(sums).insert(ResizeOp, record, sums.operands, op.res.type)
 
 
 class MultiplyByRows(Pattern[MatMulOp]):

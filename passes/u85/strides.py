@@ -12,18 +12,14 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.kernels import DotOp, MovesRows, RowArgMaxOp
 from ...dialects.npu.resize import ResizeOp
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import bytes_of, size_of
 from ...hardware.geometry import BRICK, MAX_STRIDE, Shape, ceil_div
 from ...hardware.operations import Function
-from ...hardware.systems import ARENA_REGION, System
 from ...hardware.u85.commands import Unit
 from ...hardware.u85.placements import PLAIN, Strides, is_nested, placement_of
-from ...hardware.u85.rates import buses_of, rates_of
 from ..legalize.strides import UNIT_AXIS, CopyAxis, StrideRules
 
 _KERNEL_CYCLES = 150
 """About what a kernel costs besides its pixels."""
-_CACHE_SHARE = 0.5
 _MOST_CANDIDATES = 6
 """A kernel's axes are chosen among so many of the longest, and those that are adjacent on either side."""
 _Choice = tuple[int | None, int | None, int | None]
@@ -79,30 +75,7 @@ def _cheapest_axes(axes: tuple[CopyAxis, ...]) -> _Choice:
     return min(costs, key=costs.__getitem__)
 
 
-def _run_length(placement: Strided) -> int:
-    """How many adjacent elements a part has."""
-    length = 1
-    for stride, extent in sorted((abs(stride), extent) for extent, stride in placement.axes if extent > 1):
-        length *= extent if stride == length else 1
-    return length
-
-
 class U85Strides(StrideRules):
-    def __init__(self, system: System) -> None:
-        self._system = system
-
-    def is_faster_copied(self, whole: npu.AssembleOp) -> bool:
-        """Each run of adjacent bytes is a burst of its own, and only a few can be on their way to external memory."""
-        system = self._system
-        size = bytes_of(whole.res)
-        if not system.has_dedicated_cache or size > _CACHE_SHARE * (system.arena_cache_size or math.inf):
-            return False
-        bus = buses_of(system)[system.port_of(ARENA_REGION)]
-        runs = sum(placement.size // _run_length(placement) for placement in whole.parameters.placements)
-        converting = size_of(whole.res) / rates_of(system).results[0]
-        copying = max(converting, size / bus.burst_bytes * bus.write_spacing) + bus.write_latency + _KERNEL_CYCLES
-        return runs * bus.write_spacing > converting + copying
-
     def reads(self, reader: Operation, strided: Strided) -> bool:
         """A stride of 0 is a broadcast, which only an elementwise kernel has."""
         shape, strides = _last_three(strided)

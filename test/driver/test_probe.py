@@ -75,6 +75,7 @@ RECOGNISERS = {
     "table_32_bit_after_sub": kernel(SUB, lambda k: k.table_bytes == 1024),
     "zero_point_16_bit_depthwise": kernel(DEPTHWISE, has_16_bit_zero_point),
     "zero_point_16_bit_sub": kernel(SUB, has_16_bit_zero_point),
+    "written_weights": kernel(CONV, lambda k: k.weights[0].region == 1 and repeats(k.ifm)),
     "dma_wait_1": lambda command: isinstance(command, DmaWait) and command.transfers == 1,
     "tall_map": kernel(Function.AVERAGE_POOL, lambda k: k.ofm.shape[0] > 8192),
     "wide_map": kernel(Function.AVERAGE_POOL, lambda k: k.ofm.shape[1] > 8192),
@@ -136,8 +137,8 @@ def test_the_manual_lists_every_kind():
 @pytest.mark.parametrize(
     ("flags", "compiler", "count"),
     [
-        ("--board corstone-300", "gcc", 22),
-        ("--accelerator-config ethos-u65-512 --cop-format COP2", "g++", 23),
+        ("--board corstone-300", "gcc", 23),
+        ("--accelerator-config ethos-u65-512 --cop-format COP2", "g++", 24),
         ("--board corstone-320", "gcc", len(U85_KINDS)),
     ],
 )
@@ -171,7 +172,7 @@ def test_an_npu_that_behaves_otherwise_fails_by_name(tmp_path):
     assert set(re.findall(r"^FAIL (\w+)", result.stdout, re.MULTILINE)) == {*faults, "tall_map", "wide_map"}
     assert re.search(r"^PASS zero_stride_pool +1001 cycles", result.stdout, re.MULTILINE)
     assert re.search(r"tall_map .* 8300 of 8300 bytes are wrong\n.*wide_map +the driver reports", result.stdout)
-    assert result.stdout.endswith("15 of 22 pass\n")
+    assert result.stdout.endswith("16 of 23 pass\n")
 
 
 @needs_cross_compiler

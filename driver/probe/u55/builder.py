@@ -8,7 +8,7 @@ from ....hardware.geometry import BRICK, Shape, Window
 from ....hardware.operations import UNIT, UNSCALED, Element, Function, OperandScales, Rounding, Scale
 from ....hardware.u55 import shram
 from ....hardware.u55.accelerators import Accelerator
-from ....hardware.u55.commands import Activation, Command, Dma, DmaWait, Kernel, Shram
+from ....hardware.u55.commands import Activation, Command, Dma, DmaWait, Kernel, KernelWait, Shram
 from ....hardware.u55.weights import WeightOrder, encode_records, encode_weights
 from ..builder import Layer, ProbeBuilder
 
@@ -82,3 +82,18 @@ class U55Builder(ProbeBuilder):
             records.append(self.constant(encode_records(bias, np.ones_like(bias), np.full_like(bias, layer.shift))))
             weights.append(self.constant(encode_weights(layer.weights[core::cores], order)))
         self.commands.append(self._laid_out(kernel._replace(weights=tuple(weights), scale_records=tuple(records))))
+
+    def convolve_by_streams(self, source: FeatureMap, streams: FeatureMap, shift: int, result: FeatureMap) -> None:
+        """With a row of taps for each row of the source, and a row of `streams` for each core that kernels wrote."""
+        cores = self.accelerator.cores
+        depth = result.shape[2]
+        ones = np.ones(depth // cores, np.int64)
+        records = self.constant(encode_records(0 * ones, ones, shift * ones))
+        length = streams.shape[2]
+        kernel = self._kernel(Function.CONV, source, result)._replace(
+            window=Window((source.shape[0], 1)),
+            block=(*_BLOCK[:2], depth),
+            weights=tuple(Span(streams.region, streams.base + core * length, length) for core in range(cores)),
+            scale_records=(records,) * cores,
+        )
+        self.commands += [KernelWait(), self._laid_out(kernel)]

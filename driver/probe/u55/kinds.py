@@ -16,6 +16,7 @@ from ....hardware.arithmetic import Array
 from ....hardware.geometry import Shape
 from ....hardware.operations import Element, Function, Rounding, Scale
 from ....hardware.systems import ARENA_REGION
+from ....hardware.u55 import plain_codes
 from ....hardware.u55.commands import Dma, DmaWait
 from ..answers import convolved, divided, stored
 from ..builder import SHAPE, rotated
@@ -25,6 +26,9 @@ _LONG_EXTENT = 8300
 _HALF = 1 << 30
 """With a shift of 31, this multiplier halves. Only with larger shifts do the two ways of rounding differ."""
 _TABLE_FRACTION_BITS = 7
+_PRODUCT_PIXELS = 12
+_PRODUCT_DEPTH = 32
+_PRODUCT_SHIFT = 10
 _ZERO_POINT_16 = -12345
 _ARITHMETIC = {
     Function.ADD: np.add,
@@ -215,6 +219,29 @@ def _dma_wait_1(build: U55Builder) -> Array:
     return values[[-1, -1]]
 
 
+def _written_weights(build: U55Builder) -> Array:
+    """One micro-block of channels for each core, with two terms for each weight."""
+    cores = build.accelerator.cores
+    channels = build.accelerator.micro_block[2]
+    pixels = build.values((1, _PRODUCT_PIXELS, _PRODUCT_DEPTH))
+    most = 2 * plain_codes.LARGEST_WEIGHT
+    weights = build.random((channels * cores, _PRODUCT_DEPTH), -most, most)
+    terms = np.stack(plain_codes.terms_of(weights))
+    ordered = terms.reshape(len(terms), channels, cores, -1, plain_codes.GROUP).transpose(2, 0, 3, 1, 4)
+    count = ordered[0].size
+    blank = plain_codes.header(count) + bytes(count - 1) + plain_codes.trailer(count)
+    source = build.input(pixels)
+    codes = build.input(ordered.reshape(1, cores, count), Element.U8)
+    streams = build.input(np.tile(np.frombuffer(blank, np.uint8), (1, cores, 1)), Element.U8)
+    for skipped, place, length in ((0, plain_codes.FIRST_CODE, 1), (1, plain_codes.HEADER_BYTES, count - 1)):
+        part = codes._replace(base=codes.base + skipped, shape=(1, cores, length))
+        build.copy(part, streams._replace(base=streams.base + place, shape=part.shape))
+    repeated = source._replace(shape=(len(terms), *source.shape[1:]), strides=(0, *source.strides[1:]))
+    expected = divided(pixels @ weights.T, _PRODUCT_SHIFT)
+    build.convolve_by_streams(repeated, streams, _PRODUCT_SHIFT, build.output(expected.shape))
+    return stored(expected)
+
+
 def _long_axis(shape: Shape, build: U55Builder) -> Array:
     values = build.values(shape)
     build.copy(build.input(values), build.output(shape))
@@ -247,6 +274,7 @@ KINDS = {
     "table_32_bit_after_sub": Kind(_table_32_bit_after_sub),
     "zero_point_16_bit_depthwise": Kind(_zero_point_16_bit_depthwise),
     "zero_point_16_bit_sub": Kind(_zero_point_16_bit_sub),
+    "written_weights": Kind(_written_weights),
     "dma_wait_1": Kind(_dma_wait_1, needs_u65=True),
     "tall_map": Kind(partial(_long_axis, (_LONG_EXTENT, 1, 1))),
     "wide_map": Kind(partial(_long_axis, (1, _LONG_EXTENT, 1))),

@@ -53,3 +53,12 @@ func.func @broadcasts(%x: tensor<1x4x1x8xi8>, %y: tensor<1x1x4x8xi8>) -> tensor<
   %0 = npu.elementwise(%x, %y) <function = max> : (tensor<1x4x1x8xi8>, tensor<1x1x4x8xi8>) -> tensor<1x4x4x8xi8>
   func.return %0 : tensor<1x4x4x8xi8>
 }
+
+// -----
+
+// DOES-NOT-RUN
+// CHECK: StreamLayout: expected streams of (1, 272), got (1, 288)
+func.func @other_stream(%x: tensor<1x1x5x32xi8>, %c: tensor<1x1x1x288xui8>) -> tensor<1x1x5x7xi32> {
+  %0 = npu.coded_dot(%x, %c) <order = <shape = [1, 8, 1, 1, 4, 8], strides = [256, 8, 256, 256, 64, 1], offset = 14>, first = 9, channels = 7> : (tensor<1x1x5x32xi8>, tensor<1x1x1x288xui8>) -> tensor<1x1x5x7xi32>
+  func.return %0 : tensor<1x1x5x7xi32>
+}

@@ -1,4 +1,4 @@
-// RUN: npu-opt %s --split-input-file --accelerator-config ethos-u85-256 --npu-fill-lanes --npu-legalize | filecheck %s
+// RUN: npu-opt %s --split-input-file --accelerator-config ethos-u85-256 --npu-decompose --npu-fill-lanes --npu-legalize | filecheck %s
 
 // Each product of a batch is a kernel, and one transposition serves all.
 // CHECK-LABEL: @product
@@ -62,4 +62,16 @@ func.func @search_channels(%0: tensor<2x8x5xi8>) -> tensor<2x8xi32> {
 func.func @search_smallest(%0: tensor<5x4xi16>) -> tensor<4xi32> {
   %1 = npu.argmax(%0) <axis = 0, smallest = true> : (tensor<5x4xi16>) -> tensor<4xi32>
   func.return %1 : tensor<4xi32>
+}
+
+// -----
+
+// A shift of the sums joins the resize.
+// CHECK-LABEL: @rescaled_resize
+// CHECK: npu.resize{{.*}}output = <scale{{.*}} -> tensor<1x6x6x4xi8>
+// CHECK-NOT: npu.{{elementwise|requantize}}
+func.func @rescaled_resize(%0: tensor<1x3x3x4xi8>) -> tensor<1x6x6x4xi8> {
+  %1 = npu.resize(%0) <mode = sum, rows = <unit = 4, step = 2, offset = -1>, columns = <unit = 4, step = 2, offset = -1>> : (tensor<1x3x3x4xi8>) -> tensor<1x6x6x4xi32>
+  %2 = npu.requantize(%1) <output = <scale = <multiplier = 1073741824, shift = 34>>> : (tensor<1x6x6x4xi32>) -> tensor<1x6x6x4xi8>
+  func.return %2 : tensor<1x6x6x4xi8>
 }
