@@ -93,7 +93,7 @@ BOARDS = {
         ),
         Board(
             "nxp-imx93", "NXP i.MX 93",
-            "ethos-u65-256", "Ethos_U65_High_End", "Dedicated_Sram", 384 * _KIB,
+            "ethos-u65-256", "NXP_iMX93", "Dedicated_Sram", 384 * _KIB,
             ("https://github.com/nxp-imx/ethos-u-vela/blob/a6f6566/ethosu/vela/vela.py",),
             keeps_state=False,
         ),

@@ -20,6 +20,7 @@ SRAM = "Sram"
 _PORTS = ("Axi0", "Axi1")
 _MEMORY_KINDS = ("Sram", "Dram", "OnChipFlash", "OffChipFlash")
 _DEFAULT_NAME = "internal-default"
+_ARM_SYSTEMS = ("System_Config.Ethos_U55_", "System_Config.Ethos_U65_")
 _DEFAULTS = {
     "u55": ("Ethos_U55_High_End_Embedded", "Shared_Sram"),
     "u65": ("Ethos_U65_Client_Server", "Dedicated_Sram_384KB"),
@@ -49,7 +50,7 @@ class Memory(NamedTuple):
     ports_used: int = 0
     """How many of an Ethos-U85's ports reach it; 0 means one, as in Vela."""
     burst_length: int = 0
-    """The most bytes in one of an Ethos-U85's bursts; 0 means the usual for its kind."""
+    """The most bytes in one burst; 0 means the usual for the accelerator and the kind of memory."""
 
 
 class System(NamedTuple):
@@ -230,6 +231,10 @@ class _Section:
                         hint = f"; it belongs in a {part} section"
                 yield f"[{origin}] the unknown key '{key}' is ignored{hint}"
 
+    def origin_of(self, key: str) -> str:
+        """The section that gives a key its value: this one, or one that it inherits."""
+        return self._origins.get(key.lower(), self.name)
+
     def choice(self, key: str, choices: Sequence[str]) -> str:
         value = self.values.get(key, choices[0])
         if value not in choices:
@@ -252,6 +257,10 @@ def _memory(system: _Section, kind: str, accelerator: Accelerator) -> Memory:
         raise NpuError(f"[{system.name}] {kind}_clock_scale must be above 0")
     timings = ("read_latency", "write_latency", "max_reads", "max_writes")
     memory = Memory(kind, clock_scale, *(int(system.number(f"{kind}_{key}", 0)) for key in timings))
-    if accelerator.family == "u55":
-        return memory
-    return memory._replace(**{key: int(system.number(f"{kind}_{key}", 0)) for key in ("ports_used", "burst_length")})
+    burst_key = f"{kind}_burst_length"
+    burst_length = int(system.number(burst_key, 0))
+    if accelerator.family != "u55":
+        return memory._replace(ports_used=int(system.number(f"{kind}_ports_used", 0)), burst_length=burst_length)
+    # Arm's own systems give 32 bytes for SRAM, but the counts that were measured on them show whole bursts.
+    is_whole = burst_length >= BURST_BYTES or system.origin_of(burst_key).startswith(_ARM_SYSTEMS)
+    return memory if is_whole else memory._replace(burst_length=burst_length)

@@ -10,11 +10,11 @@ from ..systems import System
 from . import commands as u55
 from .accelerators import ACCELERATORS, TABLE_BYTES, TABLE_SLOT_BYTES
 from .blocks import BlockSearch
-from .cost import buses_of
 from .encoding import WeightEncoder
 from .estimates import convolution_cycles, copy_rate
 from .hazards import synchronised
 from .kernels import U55Kernel
+from .rates import buses_of
 from .stream_writer import StreamWriter
 from .timeline import time_commands
 

@@ -12,13 +12,15 @@ from ..operations import Function
 from ..systems import System
 from . import shram
 from .accelerators import ACCELERATORS, Accelerator
-from .cost import Workload, convolution_steps, kernel_cost
+from .cost import Turns
+from .rates import convolution_steps
+from .workload import Workload
 
 PART_KERNEL = "part_kernel"
 """The one mode of a configuration: the traversal that suits a shallow input."""
 _TRAVERSAL_SLACK = 1.15
 """A traversal is searched if it takes at most this many times the steps of the other."""
-_BUS_WEIGHT = 0.02
+_BUS_WEIGHT = 0.04
 """Among blocks of nearly equal time, less traffic is better: transfers share the ports."""
 _FLASH_WEIGHT = 0.15
 """Flash time that a kernel takes is lost to the prefetch of later weights."""
@@ -71,12 +73,11 @@ class BlockSearch:
             usable &= depths == block_depth
         if not usable.any():
             return None
-        blocks = heights[usable], widths[usable], depths[usable]
-        cost = kernel_cost(work, self._system, blocks)
-        total = cost.total
-        constants = cost.bus_work[self._system.constants_port]
-        best = int((total + _BUS_WEIGHT * sum(cost.bus_work) + self._flash_weight * constants).argmin())
-        height, width, depth = (int(axis[best]) for axis in blocks)
+        blocks = np.array([heights[usable], widths[usable], depths[usable]], np.float64)
+        turns = Turns(work, self._system, blocks)
+        total = turns.total
+        constants = turns.bus_work[self._system.constants_port]
+        best = int((total + _BUS_WEIGHT * sum(turns.bus_work) + self._flash_weight * constants).argmin())
+        height, width, depth = map(int, blocks[:, best])
         modes = (PART_KERNEL,) if work.needs.part_kernel else ()
-        constant_cycles = float(constants[best] if np.ndim(constants) else constants)
-        return Choice(Configuration((height, width, depth), modes), float(total[best]), constant_cycles)
+        return Choice(Configuration((height, width, depth), modes), float(total[best]), float(constants[best]))

@@ -16,10 +16,11 @@ from . import shram
 from .accelerators import ACCELERATORS, TABLE_SLOT_BYTES
 from .blocks import PART_KERNEL, BlockSearch, is_part_kernel, traversals
 from .commands import Activation, Kernel
-from .cost import Workload, buses_of, output_cycles
 from .encoding import WeightEncoder
 from .operands import arrangement_of
+from .rates import buses_of, output_cycles
 from .weights import RECORD_BYTES, STREAM_ALIGNMENT, WeightOrder, encode_records
+from .workload import Workload
 
 _CODES = 1
 _ESTIMATE_MARGIN = 1.015
@@ -109,9 +110,7 @@ class U55Kernel(KernelModel):
         output = self._storage(computation.output, job.output, job.box.shape)
 
         needs = self._needs(job.box, part_kernel)
-        scales = self._arrangement.operand_scales
-        rescales = scales is not None and scales.mode != 0
-        rate = output_cycles(self._accelerator, needs, element_bytes, rescales, computation.stage.curve is not None)
+        rate = output_cycles(self._accelerator, needs, element_bytes, computation.stage.curve is not None)
 
         size = round(self._channel_bytes(part_kernel) * depth)
         if job.staged:

@@ -7,9 +7,10 @@ from ..profile import Activity, Limit, Profiler
 from ..systems import System
 from ..traffic import bandwidth_limit
 from .commands import Command, Dma, Kernel
-from .cost import Workload, kernel_limit, single_cost
+from .cost import kernel_limit, single_cost
 from .hazards import destination_span
 from .timeline import time_commands
+from .workload import Workload
 
 
 def _macs(kernel: Kernel) -> int:

@@ -6,8 +6,10 @@ from ..systems import System
 from ..timeline import Event, Machine, Process, Timeline, Work
 from .accelerators import ACCELERATORS
 from .commands import Command, Dma, DmaWait, Kernel
-from .cost import Cost, Workload, buses_of, handover, single_cost, transfer_cost
+from .cost import Cost, handover, single_cost, transfer_cost
 from .hazards import OUTSTANDING_KERNELS
+from .rates import buses_of
+from .workload import Workload
 
 FETCH_AHEAD = 1
 """How many commands' words the command fetcher may hold beyond the one being issued."""
@@ -62,7 +64,8 @@ class _Machine(Machine):
             ended, previous_cost, previous = self._last_body
             gap = handover(previous_cost, cost, kernel.block_dependency)
             if _takes_over_buffers(previous, kernel):
-                gap = max(gap, previous_cost.tail)
+                write_latency = buses_of(self._system)[self._system.port_of(previous.ofm.region)].write_latency
+                gap = max(gap, previous_cost.tail - write_latency + cost.lead)
             start = max(start, ended + gap)
         yield Work(start - self.now)
         started = self.now

@@ -14,7 +14,7 @@ from ...dialects.npu.target import target_of
 from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware.geometry import Upscale, Window, ceil_div
 from ...hardware.traffic import sub_kernel_taps
-from ...hardware.u55.cost import convolution_steps
+from ...hardware.u55.rates import convolution_steps
 from ..chip import Tuning, WindowLimits
 from ..legalize.windows import ExpandDepthMultiplier
 from ..optimize import views

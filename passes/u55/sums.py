@@ -1,4 +1,4 @@
-"""An 8-bit ADD or SUB with two plain factors, which the output stage runs faster than a rescaled operand."""
+"""An 8-bit ADD or SUB with two plain factors, which the output stage may run faster than a rescaled operand."""
 
 from collections.abc import Iterator
 from fractions import Fraction

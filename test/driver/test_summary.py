@@ -35,7 +35,13 @@ def test_layers_add_up_to_the_cycle_models_total():
     [
         ([1, 32, 32, 32], lambda build, x: build.conv(x, 32), {}, "macs"),
         ([1, 512], lambda build, x: build.fully_connected(x, 128), {}, "flash_bandwidth"),
-        ([1, 512], lambda build, x: build.fully_connected(x, 128), {"memory_mode": "Sram_Only"}, "weight_decoding"),
+        ([1, 512], lambda build, x: build.fully_connected(x, 128), {"memory_mode": "Sram_Only"}, "sram_bandwidth"),
+        (
+            [1, 512],
+            lambda build, x: build.fully_connected(x, 128),
+            {"memory_mode": "Sram_Only", "system_config": "Ethos_U55_Deep_Embedded"},
+            "weight_decoding",
+        ),
         ([1, 32, 32, 32], lambda build, x: build.add(x, x), {}, "output_stage"),
     ],
 )

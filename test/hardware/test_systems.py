@@ -18,6 +18,7 @@ OffChipFlash_read_latency=64
 inherit=System_Config.Base
 core_clock=400e6
 Sram_burst_length=32
+Sram_ports_used=2
 
 [Memory_Mode.Mode]
 const_mem_area=Axi1
@@ -25,7 +26,7 @@ arena_mem_area=Axi0
 cache_mem_area=Axi0
 arena_cache_size=4096
 """
-PORTS = (Memory("Sram"), Memory("OffChipFlash", 0.25, 64))
+PORTS = (Memory("Sram", burst_length=32), Memory("OffChipFlash", 0.25, 64))
 EXPECTED = System("ethos-u55-128", "Board", "Mode", 400e6, PORTS, 1, 0, 0, 4096)
 
 

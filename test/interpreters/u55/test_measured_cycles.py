@@ -25,7 +25,7 @@ def test_estimates_are_close_to_every_measured_figure():
                 system = load_system(row["accelerator"], row["system_config"], row["memory_mode"])
                 estimates[member.name] = time_program(program, system).cycles
     for name, row in rows.items():
-        tolerance = 0.10 if "u65" in row["accelerator"] else 0.04
+        tolerance = 0.10 if "u65" in row["accelerator"] else 0.03
         measured[name] = pytest.approx(int(row["measured_cycles"]), rel=tolerance)
     assert measured
     assert estimates == measured
