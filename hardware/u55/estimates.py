@@ -6,7 +6,7 @@ from ..computations import ConvolutionShape
 from ..geometry import OUTPUT_GROUP, ceil_div, round_up
 from ..traffic import sub_kernel_taps
 from .accelerators import Accelerator
-from .cost import STEP_CYCLES, convolution_steps
+from .rates import STEP_CYCLES, convolution_steps
 
 _MACS_FOR_RESULT = 64
 """The output stage gives a result each cycle for every so many multipliers."""
