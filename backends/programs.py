@@ -1,7 +1,6 @@
 """An ethosu program to its driver payload, and a whole model to Vela's raw .npz format."""
 
 import io
-import zipfile
 from collections.abc import Sequence
 from typing import Any
 
@@ -91,6 +90,8 @@ def write_npz(module: ModuleOp) -> bytes:
         **_tensor_entries("output", return_of(function).operands, starts),
         **_tensor_entries("variable", list(filter(is_variable, program.inputs)), starts),
     }
+    import zipfile
+
     # np.savez stamps the time on each entry, and the same input must give the same bytes.
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:

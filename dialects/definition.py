@@ -1,13 +1,26 @@
 """Declaring an op that has a record with IRDL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 
-from xdsl.irdl import IRDLOperation, OpDef, OperandDef, OptionalDef, ResultDef, VariadicDef, get_accessors_from_op_def
+from xdsl.ir import Operation, SSAValue
+from xdsl.irdl import (
+    BeforeVariadicSingleAccessor,
+    IRDLOperation,
+    OpDef,
+    OperandDef,
+    OptionalDef,
+    ResultDef,
+    VariadicDef,
+    VarIRConstruct,
+    get_accessors_from_op_def,
+)
 
-from .records import MANY, RecordOp
+from .records import MANY, RecordOp, value_at
 
 OpT = TypeVar("OpT", bound=RecordOp[Any])
+_VALUE_LISTS = {VarIRConstruct.OPERAND: attrgetter("_operands"), VarIRConstruct.RESULT: attrgetter("results")}
 
 
 def _counts(definitions: Sequence[tuple[str, OperandDef | ResultDef]]) -> tuple[int, int]:
@@ -18,6 +31,11 @@ def _counts(definitions: Sequence[tuple[str, OperandDef | ResultDef]]) -> tuple[
     return fewest, MANY if has_list else len(kinds)
 
 
+def _value_property(values_of: Callable[[Operation], tuple[SSAValue, ...]], index: int) -> property:
+    """As IRDL's accessor for an operand or a result at a fixed place, which makes six calls to get there."""
+    return property(lambda op: value_at(values_of(op), index))
+
+
 def record_op_definition(op_type: type[OpT]) -> type[OpT]:
     """As `irdl_op_definition`, which would take the record's type argument for an attribute.
 
@@ -26,7 +44,9 @@ def record_op_definition(op_type: type[OpT]) -> type[OpT]:
     fields = {key: field for key, field in vars(op_type).items() if key.islower() and not key.startswith("_")}
     definition = OpDef.from_pyrdl(type(op_type.__name__, (IRDLOperation,), fields))
     for key, accessor in get_accessors_from_op_def(definition, None).items():
-        if key not in ("verify_", "traits"):
+        if isinstance(accessor, BeforeVariadicSingleAccessor) and accessor.construct in _VALUE_LISTS:
+            setattr(op_type, key, _value_property(_VALUE_LISTS[accessor.construct], accessor.idx))
+        elif key not in ("verify_", "traits"):
             setattr(op_type, key, accessor)
     if "OPERANDS" not in vars(op_type):
         op_type.OPERANDS = _counts(definition.operands)  # pyright: ignore[reportConstantRedefinition]

@@ -7,6 +7,8 @@ the parser.
 import math
 import types
 import typing
+from abc import ABCMeta
+from collections.abc import Callable
 from enum import Enum
 from functools import cache
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
@@ -178,9 +180,18 @@ def signature(op: "RecordOp[Any]") -> str | None:
 
 
 MANY = 1 << 20
+value_at: Callable[[tuple[SSAValue, ...], int], SSAValue] = vars(tuple)["__getitem__"]
+"""Indexes an op's operands or results without xDSL's wrappers, which are slow."""
 
 
-class RecordOp(Operation, Generic[RecordT]):
+class _WithoutVirtualSubclasses(ABCMeta):
+    """Passes ask for an op's class all the time, and `ABCMeta` takes several times as long to answer."""
+
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+
+class RecordOp(Operation, Generic[RecordT], metaclass=_WithoutVirtualSubclasses):
     """An op that prints as `name(operands) <record> {attributes} : (types) -> types`."""
 
     RECORD: ClassVar[type[RecordAttr[Any]] | None] = None
@@ -202,7 +213,8 @@ class RecordOp(Operation, Generic[RecordT]):
 
     @property
     def parameters(self) -> RecordT:
-        return cast("RecordAttr[RecordT]", self.properties["parameters"]).data
+        attribute: Any = self.properties["parameters"]
+        return attribute.data
 
     @parameters.setter
     def parameters(self, record: RecordT) -> None:
@@ -211,11 +223,11 @@ class RecordOp(Operation, Generic[RecordT]):
 
     @property
     def input(self) -> SSAValue:
-        return self.operands[0]
+        return value_at(self._operands, 0)
 
     @property
     def result(self) -> SSAValue:
-        return self.results[0]
+        return value_at(self.results, 0)
 
     def verify_(self) -> None:
         enforce(self, (signature, *self.CONSTRAINTS))

@@ -67,8 +67,12 @@ def is_tensor(value: SSAValue) -> bool:
 
 
 def shape_of(value: SSAValue) -> Dims:
-    # A cast's type is in quotes, as it would otherwise be subscripted at every call.
-    return tuple([extent.data for extent in cast("TensorType[Attribute]", value.type).shape.data])
+    """A type never changes, so it keeps the answer, as it would for a `cached_property`."""
+    type: Any = value.type
+    try:
+        return type.npu_shape
+    except AttributeError:
+        return type.__dict__.setdefault("npu_shape", tuple([extent.data for extent in type.shape.data]))
 
 
 def size_of(value: SSAValue) -> int:
@@ -80,7 +84,11 @@ def element_type_of(value: SSAValue) -> Attribute:
 
 
 def dtype_of(value: SSAValue) -> DType | None:
-    return storage_dtype(cast("TensorType[Attribute]", value.type).element_type)
+    type: Any = value.type
+    try:
+        return type.npu_dtype
+    except AttributeError:
+        return type.__dict__.setdefault("npu_dtype", storage_dtype(type.element_type))
 
 
 _ELEMENTS: dict[DType | None, Element] = {np.dtype(element.dtype): element for element in ELEMENTS}

@@ -1,10 +1,16 @@
 """The bytes of a .tflite file to the schema's objects, within a bound on how far shared tables unfold."""
 
 import struct
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..dialects.tensors import DType
 from ..dialects.tfl.tables import enum_names, schema
+from ..hardware.arithmetic import Array
 from ..hardware.errors import NpuError
 from .allowance import Allowance
 
@@ -18,37 +24,99 @@ _UNIONS = {
     "arraySegments": "SparseIndexVector",
     "arrayIndices": "SparseIndexVector",
 }
+_UNSIGNED = struct.Struct("<I").unpack_from
+_SIGNED = struct.Struct("<i").unpack_from
+_SHORT = struct.Struct("<H").unpack_from
+_WORD = 4
+
+
+class _Field(NamedTuple):
+    """How to read one field of a table. One with neither a `scalar` nor a `dtype` is read by the schema's own code."""
+
+    name: str
+    slot: int
+    """Where the vtable has its offset."""
+    get: Callable[..., Any]
+    length: Callable[[Any], int] | None
+    scalar: Callable[[bytes, int], tuple[Any, ...]] | None
+    dtype: DType | None
+
+
+class _Probe:
+    """Stands in for a table that has every field, to learn what a getter of the schema asks for."""
+
+    Pos = 0
+
+    def __init__(self) -> None:
+        self.slot = 0
+        self.flags: Any = None
+
+    def Offset(self, slot: int) -> int:
+        self.slot = slot
+        return 1
+
+    def Get(self, flags: Any, offset: int) -> int:
+        self.flags = flags
+        return 0
+
+    GetVectorAsNumpy = Get
+
+
+def _field(reader_type: Any, name: str) -> _Field:
+    title = name[0].upper() + name[1:]
+    get = getattr(reader_type, title)
+    length = getattr(reader_type, title + "Length", None)
+    as_array = getattr(reader_type, title + "AsNumpy", None)
+    reader = reader_type()
+    probe = reader._tab = _Probe()
+    # The getters of strings and of tables go on to ask for more than the probe has.
+    with suppress(AttributeError):
+        (as_array or length or get)(reader)
+    scalar = probe.flags.packer_type.unpack_from if probe.flags and not as_array else None
+    dtype = np.dtype(probe.flags.name).newbyteorder("<") if as_array else None
+    return _Field(name, probe.slot, get, length, scalar, dtype)
 
 
 @cache
-def _accessors(reader: Any) -> list[tuple[Any, ...]]:
-    """For each field, its name and its getter; for a vector, also those of its absence, length and array."""
-    fields: dict[str, Any] = getattr(schema, reader.__name__ + "T")().__dict__
-    return [
-        (field, *(getattr(reader, field[0].upper() + field[1:] + s, None) for s in ("", "IsNone", "Length", "AsNumpy")))
-        for field in fields
-    ]
+def _layout(reader_type: Any) -> tuple[Any, list[_Field]]:
+    """The class of a table's objects, and its fields."""
+    object_type = getattr(schema, reader_type.__name__ + "T")
+    return object_type, [_field(reader_type, name) for name in object_type().__dict__]
+
+
+def _array_at(data: bytes, place: int, dtype: DType) -> Array:
+    start = place + _UNSIGNED(data, place)[0]
+    return np.frombuffer(data, dtype, _UNSIGNED(data, start)[0], start + _WORD)
 
 
 def _unpacked(value: Any, allowance: Allowance) -> Any:
-    if value is None or isinstance(value, int | float):
-        return value
+    """As the schema's `InitFromObj`, which has no bound and takes several times as long."""
+    if value is None:
+        return None
     if isinstance(value, bytes):
-        allowance.spend(len(value) + 4)
+        allowance.spend(len(value) + _WORD)
         return value
     allowance.spend(_TABLE_COST)
-    result = getattr(schema, value.__class__.__name__ + "T")()
-    for field, get, is_absent, length, as_array in _accessors(value.__class__):
-        if length is None:
-            item = _member(field, result, get(value)) if field in _UNIONS else get(value)
-            setattr(result, field, _unpacked(item, allowance))
-        elif is_absent(value):
+    object_type, fields = _layout(value.__class__)
+    result = object_type()
+    data, position = value._tab.Bytes, value._tab.Pos
+    vtable = position - _SIGNED(data, position)[0]
+    if vtable < 0:
+        raise IndexError(vtable)
+    vtable_size = _SHORT(data, vtable)[0]
+    for name, slot, get, length, scalar, dtype in fields:
+        if slot >= vtable_size or not (offset := _SHORT(data, vtable + slot)[0]):
             continue
-        elif as_array:
-            setattr(result, field, array := as_array(value))
-            allowance.spend(array.nbytes)
+        if scalar:
+            item = scalar(data, position + offset)[0]
+        elif dtype is not None:
+            item = _array_at(data, position + offset, dtype)
+            allowance.spend(item.nbytes)
+        elif length:
+            item = [_unpacked(get(value, index), allowance) for index in range(length(value))]
         else:
-            setattr(result, field, [_unpacked(get(value, index), allowance) for index in range(length(value))])
+            item = _unpacked(_member(name, result, get(value)) if name in _UNIONS else get(value), allowance)
+        setattr(result, name, item)
     return result
 
 

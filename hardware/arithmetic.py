@@ -39,8 +39,10 @@ def average_scale(taps: int) -> Scale:
 def apply_scale(values: Array, multiplier: Array | int, shift: Array | int, rounding: Rounding) -> Array:
     """Multiply exactly, shift right and round. Results beyond 62 bits saturate."""
     multipliers, shifts = np.asarray(multiplier, np.int64), np.asarray(shift, np.int64)
-    largest = max(int(values.max(initial=0)), -int(values.min(initial=0))) * int(multipliers.max())
-    overflows = largest >= 1 << 62 or int(shifts.max()) > 62
+    largest = max(int(values.max(initial=0)), -int(values.min(initial=0)))
+    largest *= multiplier if isinstance(multiplier, int) else int(multipliers.max())
+    longest = shift if isinstance(shift, int) else int(shifts.max())
+    overflows = largest >= 1 << 62 or longest > 62
     if overflows:
         values, multipliers, shifts = (np.atleast_1d(a).astype(object) for a in (values, multipliers, shifts))
     product: Array = values * multipliers
@@ -48,7 +50,7 @@ def apply_scale(values: Array, multiplier: Array | int, shift: Array | int, roun
         result: Array = np.sign(product) * (np.abs(product) >> shifts)
     else:
         nudge: Array = (1 << shifts) >> 1
-        if rounding is Rounding.DOUBLE and int(shifts.max()) > 31:
+        if rounding is Rounding.DOUBLE and longest > 31:
             second = np.where(shifts > 31, 1 << 30, 0)
             nudge = np.where(product >= 0, nudge + second, nudge - second)
         result = (product + nudge) >> shifts

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ from .geometry import BRICK, Intervals
 
 _MAX_RUNS = 1 << 25
 """A damaged stream can describe billions of runs, which would exhaust memory."""
+_RECENT_MAPS = 16
+"""A map is looked at several times as the commands next to it go by."""
 
 
 class Tile(NamedTuple):
@@ -47,7 +49,10 @@ class _Lattice(NamedTuple):
 
     @property
     def stop(self) -> int:
-        return self.start + self.run + sum(stride * (count - 1) for stride, count in self.axes)
+        stop = self.start + self.run
+        for stride, count in self.axes:
+            stop += stride * (count - 1)
+        return stop
 
     def starts(self) -> Array:
         if math.prod(count for _, count in self.axes) > _MAX_RUNS:
@@ -59,9 +64,11 @@ class _Lattice(NamedTuple):
 
 
 def _lattice(start: int, run: int, axes: list[tuple[int, int]]) -> _Lattice:
-    start += sum(stride * (count - 1) for stride, count in axes if stride < 0)
+    for stride, count in axes:
+        if stride < 0:
+            start += stride * (count - 1)
     remaining: list[tuple[int, int]] = []
-    for stride, count in sorted((abs(stride), count) for stride, count in axes if count > 1):
+    for stride, count in sorted([(abs(stride), count) for stride, count in axes if count > 1]):
         if stride <= run:
             run += stride * (count - 1)
         else:
@@ -96,14 +103,19 @@ class Footprint:
     def __init__(self, region: int, lattices: list[_Lattice]) -> None:
         self.region = region
         self._lattices = lattices
-        self.start = min([lattice.start for lattice in lattices], default=0)
-        self.stop = max([lattice.stop for lattice in lattices], default=0)
+        if len(lattices) == 1:
+            self.start = lattices[0].start
+            self.stop = lattices[0].stop
+        else:
+            self.start = min([lattice.start for lattice in lattices], default=0)
+            self.stop = max([lattice.stop for lattice in lattices], default=0)
 
     @staticmethod
     def of_span(span: Span) -> "Footprint":
         return Footprint(span.region, [_Lattice(span.base, span.length)] if span.length else [])
 
     @staticmethod
+    @lru_cache(_RECENT_MAPS)
     def of_map(feature_map: FeatureMap, box: Intervals | None = None) -> "Footprint":
         height, width, depth = feature_map.shape
         lattices = _lattices(feature_map, box or ((0, height), (0, width), (0, depth)))

@@ -1,6 +1,7 @@
 """The command streams of either family. The Ethos-U85's code is imported only where it is needed."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import cast
 
 from .accelerators import Accelerator
@@ -10,6 +11,8 @@ from .u55.commands import Command as U55Command
 
 Command = tuple[object, ...]
 """A record from the `commands` of the accelerator's family."""
+_RECENT_STREAMS = 8
+"""A summary asks twice about each program: for its time, and for its size."""
 
 
 def read_stream(words: Iterable[int], accelerator: Accelerator) -> Sequence[tuple[Command, int]]:
@@ -34,6 +37,11 @@ def write_stream(commands: Iterable[Command], accelerator: Accelerator) -> list[
 
 def word_counts(commands: Iterable[Command], accelerator: Accelerator) -> list[int]:
     """How many words `write_stream` spends on each command."""
+    return list(_word_counts(tuple(commands), accelerator))
+
+
+@lru_cache(_RECENT_STREAMS)
+def _word_counts(commands: tuple[Command, ...], accelerator: Accelerator) -> list[int]:
     if isinstance(accelerator, u55.Accelerator):
         return list(map(len, map(u55_writer.StreamWriter().words, cast("Iterable[U55Command]", commands))))
     from .u85 import stream_writer as u85_writer

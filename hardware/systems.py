@@ -4,7 +4,7 @@ import configparser
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -143,6 +143,7 @@ def _new_sections() -> configparser.ConfigParser:
     return configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
 
 
+@lru_cache(1)
 def _built_in_sections() -> dict[str, dict[str, str]]:
     """Without `inherit`, so that a user's change to one section leaves the others alone."""
     sections = _new_sections()
@@ -173,6 +174,8 @@ def _letters_and_digits(name: str) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest real ones, if any is near."""
+    from difflib import get_close_matches
+
     spellings = {real.lower(): real for real in known}
     alike = [spelling for spelling in spellings if _letters_and_digits(spelling) == _letters_and_digits(name)]
     nearest = alike or get_close_matches(name.lower(), spellings)

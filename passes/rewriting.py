@@ -7,7 +7,7 @@ from typing import Generic, TypeVar, cast
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter, PatternRewriterListener, PatternRewriteWalker, RewritePattern
-from xdsl.transforms.dead_code_elimination import is_trivially_dead
+from xdsl.transforms.dead_code_elimination import would_be_trivially_dead
 
 from ..dialects.folding import RootedPattern
 from ..dialects.npu.builder import NpuBuilder
@@ -32,6 +32,13 @@ class Pattern(RootedPattern, Generic[OpT]):
                 rewriter.replace(op, [], [values] if isinstance(values, SSAValue) else values)
 
 
+def _is_dead(op: Operation) -> bool:
+    for result in op.results:
+        if result.first_use is not None:
+            return False
+    return bool(op.results) and would_be_trivially_dead(op)
+
+
 class _Refusal(BaseException):
     """Carries an error past the walker, which would otherwise print the whole module into it."""
 
@@ -44,7 +51,7 @@ class _FirstMatch(RewritePattern):
         self._by_class: dict[type[Operation], list[RootedPattern]] = {}
 
     def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        if op.results and is_trivially_dead(op):
+        if _is_dead(op):
             return rewriter.erase(op)
         if type(op) not in self._by_class:
             self._by_class[type(op)] = [pattern for pattern in self._patterns if isinstance(op, pattern.ROOTS)]
@@ -63,7 +70,7 @@ class _FirstMatch(RewritePattern):
 
 def erase_dead_ops(module: ModuleOp) -> None:
     for op in list(module.walk(reverse=True)):
-        if op.results and op.parent is not None and is_trivially_dead(op):
+        if op.parent is not None and _is_dead(op):
             op.parent.erase_op(op)
     erase_unnamed_functions(module)
 

@@ -2,12 +2,24 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...hardware.arithmetic import Array
 from ..tensors import Dims
+
+_REMEMBERED = 4096
+"""The layers of a model have few different shapes, so the same maps come up again and again."""
+
+
+@lru_cache(_REMEMBERED)
+def _dense_strides(shape: Dims) -> Dims:
+    strides = [1] * len(shape)
+    for axis in range(len(shape) - 1, 0, -1):
+        strides[axis - 1] = strides[axis] * shape[axis]
+    return tuple(strides)
 
 
 class Strided(NamedTuple):
@@ -22,10 +34,8 @@ class Strided(NamedTuple):
 
     @staticmethod
     def dense(shape: Sequence[int], offset: int = 0) -> "Strided":
-        strides = [1] * len(shape)
-        for axis in range(len(shape) - 1, 0, -1):
-            strides[axis - 1] = strides[axis] * shape[axis]
-        return Strided(tuple(shape), tuple(strides), offset)
+        extents = tuple(shape)
+        return Strided(extents, _dense_strides(extents), offset)
 
     @property
     def size(self) -> int:
@@ -75,44 +85,11 @@ class Strided(NamedTuple):
 
     def coalesced(self) -> "Strided":
         """The same elements in the same order, on as few axes as possible."""
-        shape: list[int] = []
-        strides: list[int] = []
-        for extent, stride in self.axes:
-            if extent == 1:
-                continue
-            if shape and strides[-1] == extent * stride:
-                shape[-1] = shape[-1] * extent
-                strides[-1] = stride
-            else:
-                shape.append(extent)
-                strides.append(stride)
-        return Strided(tuple(shape), tuple(strides), self.offset)
+        return _coalesced(self)
 
     def then(self, outer: "Strided") -> "Strided | None":
         """The view `outer` of this view as one map, if strides can express it."""
-        inner = self.coalesced()
-        radices = Strided.dense(inner.shape).strides
-
-        def digits(number: int) -> list[int]:
-            return [number // radix % extent for radix, extent in zip(radices, inner.shape, strict=True)]
-
-        def position(coordinates: list[int]) -> int:
-            return sum(digit * stride for digit, stride in zip(coordinates, inner.strides, strict=True))
-
-        origin = digits(outer.offset)
-        lowest = list(origin)
-        highest = list(origin)
-        strides: list[int] = []
-        for extent, stride in outer.axes:
-            # Strides compose only if no step along an outer axis carries between inner axes.
-            neighbour = digits(outer.offset + stride) if extent > 1 else origin
-            step = [after - before for before, after in zip(origin, neighbour, strict=True)]
-            for axis, change in enumerate(step):
-                (highest if change > 0 else lowest)[axis] += change * (extent - 1)
-            strides.append(position(step))
-        if min(lowest, default=0) < 0 or any(top >= n for top, n in zip(highest, inner.shape, strict=True)):
-            return None
-        return Strided(outer.shape, tuple(strides), inner.offset + position(origin))
+        return _composed(self.coalesced(), outer)
 
     def reshaped(self, shape: Sequence[int]) -> "Strided | None":
         return self.then(Strided.dense(shape))
@@ -127,3 +104,45 @@ class Strided(NamedTuple):
         order = sorted(range(len(view.shape)), key=lambda axis: -view.strides[axis])
         is_permutation = view.size == math.prod(source_shape) and view.transposed(order).is_contiguous
         return other.transposed(order).reshaped(source_shape) if is_permutation else None
+
+
+@lru_cache(_REMEMBERED)
+def _coalesced(view: Strided) -> Strided:
+    shape: list[int] = []
+    strides: list[int] = []
+    for extent, stride in view.axes:
+        if extent == 1:
+            continue
+        if shape and strides[-1] == extent * stride:
+            shape[-1] = shape[-1] * extent
+            strides[-1] = stride
+        else:
+            shape.append(extent)
+            strides.append(stride)
+    return Strided(tuple(shape), tuple(strides), view.offset)
+
+
+@lru_cache(_REMEMBERED)
+def _composed(inner: Strided, outer: Strided) -> Strided | None:
+    radices = Strided.dense(inner.shape).strides
+
+    def digits(number: int) -> list[int]:
+        return [number // radix % extent for radix, extent in zip(radices, inner.shape, strict=True)]
+
+    def position(coordinates: list[int]) -> int:
+        return sum(digit * stride for digit, stride in zip(coordinates, inner.strides, strict=True))
+
+    origin = digits(outer.offset)
+    lowest = list(origin)
+    highest = list(origin)
+    strides: list[int] = []
+    for extent, stride in outer.axes:
+        # Strides compose only if no step along an outer axis carries between inner axes.
+        neighbour = digits(outer.offset + stride) if extent > 1 else origin
+        step = [after - before for before, after in zip(origin, neighbour, strict=True)]
+        for axis, change in enumerate(step):
+            (highest if change > 0 else lowest)[axis] += change * (extent - 1)
+        strides.append(position(step))
+    if min(lowest, default=0) < 0 or any(top >= n for top, n in zip(highest, inner.shape, strict=True)):
+        return None
+    return Strided(outer.shape, tuple(strides), inner.offset + position(origin))

@@ -129,7 +129,8 @@ class OperatorOp(RecordOp[Operator]):
 
     @property
     def inputs(self) -> tuple[SSAValue, ...]:
-        return tuple(self.operands[: len(self.operands) - self.parameters.intermediates])
+        operands = tuple(self._operands)
+        return operands[: len(operands) - self.parameters.intermediates]
 
     def optional_input(self, index: int) -> SSAValue | None:
         inputs = self.inputs

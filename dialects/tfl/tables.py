@@ -53,8 +53,13 @@ class Table(NamedTuple):
     @staticmethod
     def from_object(source: object, without: frozenset[str] = frozenset()) -> "Table":
         kind = type(source).__name__.removesuffix("T")
-        values = {key: getattr(source, name) for key, (name, _) in _fields(kind).items() if key not in without}
-        return Table.of(kind, **{key: _freeze(value) for key, value in values.items()})
+        fields: list[tuple[str, object]] = []
+        for key, (name, default) in _fields(kind).items():
+            if key in without or (value := getattr(source, name)) is default:
+                continue
+            if (frozen := _freeze(value)) != default:
+                fields.append((key, frozen))
+        return Table(kind, tuple(fields))
 
     def to_object(self) -> Any:
         result = getattr(schema, self.kind + "T")()
@@ -63,7 +68,10 @@ class Table(NamedTuple):
         return result
 
     def get(self, key: str) -> Any:
-        return next((value for name, value in self.fields if name == key), _fields(self.kind)[key][1])
+        for name, value in self.fields:
+            if name == key:
+                return value
+        return _fields(self.kind)[key][1]
 
     def with_defaults(self) -> dict[str, Any]:
         return {key: self.get(key) for key in _fields(self.kind)}

@@ -3,7 +3,6 @@
 from functools import cache, lru_cache
 from typing import TypeGuard, cast
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import DTypeLike
 from xdsl.dialects.builtin import (
@@ -66,10 +65,9 @@ _DTYPES: dict[str, DTypeLike] = {
     **dict.fromkeys(("i48", "shape", "index"), "<i8"),
     "i1": bool,
     "i4": np.int8,
-    "bf16": ml_dtypes.bfloat16,
-    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
-    "f8E5M2": ml_dtypes.float8_e5m2,
 }
+_ML_DTYPES = {"bf16": "bfloat16", "f8E4M3FN": "float8_e4m3fn", "f8E5M2": "float8_e5m2"}
+"""Those that NumPy lacks, by their names in `ml_dtypes`, which is slow to import."""
 
 
 @lru_cache(1024)
@@ -91,11 +89,15 @@ def element_type(name: str) -> Attribute:
 
 @cache
 def numpy_dtype(name: str) -> DType:
+    if name in _ML_DTYPES:
+        import ml_dtypes
+
+        return np.dtype(getattr(ml_dtypes, _ML_DTYPES[name]))
     return np.dtype(_DTYPES[name])
 
 
 def has_numpy_dtype(name: str) -> bool:
-    return name in _DTYPES
+    return name in _DTYPES or name in _ML_DTYPES
 
 
 def dims_of(value: SSAValue | Attribute) -> Dims:

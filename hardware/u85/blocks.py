@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arithmetic import Array
 from ..blocks import balanced_extents
 from ..geometry import BRICK, Shape, round_up
 from ..systems import System
@@ -47,6 +48,15 @@ def _depths(limits: _Limits, most: int) -> list[int]:
     return [each for each in (*(each for each in cut if each < depth), covering) if each <= most]
 
 
+def _grid(heights: list[int], widths: list[int], depths: list[int]) -> Array:
+    """A column for each combination. `np.meshgrid` takes several times as long."""
+    grid = np.empty((3, len(heights), len(widths), len(depths)), np.int64)
+    grid[0].T[...] = heights
+    grid[1].swapaxes(1, 2)[...] = widths
+    grid[2] = depths
+    return grid.reshape(3, -1)
+
+
 @cache
 def _candidates(accelerator: Accelerator, limits: _Limits) -> Blocks:
     needs, shape, micro, placement, _ = limits
@@ -57,7 +67,7 @@ def _candidates(accelerator: Accelerator, limits: _Limits) -> Blocks:
     widths = balanced_extents(shape[1], micro[1], min(most[1], MAX_BLOCK[1]))
     if needs.operation.unit is Unit.RESIZE:
         heights = [1]
-    grid = np.array(np.meshgrid(heights, widths, _depths(limits, most[2]), indexing="ij", copy=False)).reshape(3, -1)
+    grid = _grid(heights, widths, _depths(limits, most[2]))
     usable = fits(accelerator, needs, micro, (grid[0], grid[1], grid[2]))
     if needs.operation.is_elementwise:
         usable &= grid.prod(0) <= _ELEMENTWISE_ELEMENTS * max(accelerator.macs, 256)

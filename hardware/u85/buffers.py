@@ -15,6 +15,7 @@ from .commands import STANDARD, Kernel, Operation, ResizeAxis, Unit, WeightForma
 MAX_BLOCK: Shape = (128, 128, 1024)
 """As stored, so after any transposition."""
 Blocks = tuple[Array, Array, Array]
+_Sizes = Array | int
 _WIDE_MICRO_BLOCK = (1, 4)
 _RESIZE_PIXEL_BYTES = 96
 """What each byte of an input element takes of the chaining buffer, for each column that a resize holds."""
@@ -92,26 +93,28 @@ def _input_units(accelerator: Accelerator, micro: Shape) -> tuple[tuple[int, int
     return (4, 4, 16), (2, 4, 32), (height, width, 64)
 
 
-def _rounded(values: Array, multiple: Array) -> Array:
+def _rounded(values: _Sizes, multiple: _Sizes) -> _Sizes:
     return -(-values // multiple) * multiple
 
 
 def input_bytes(accelerator: Accelerator, needs: BufferNeeds, micro: Shape, blocks: Blocks) -> Array:
     """What one block's input takes of the input buffer, or the whole input if that is less."""
     window = needs.window
-    depth = blocks[2]
+    depth: _Sizes = blocks[2]
     if needs.operation.mixes_channels:
-        depth = np.full_like(depth, slice_depth(accelerator, micro[2], needs.weight_format, needs.ifm_bytes))
-    kind = (depth * needs.ifm_bytes > 16).astype(int) + (depth * needs.ifm_bytes > 32)
-    units = np.array(_input_units(accelerator, micro)).T[:, kind]
+        depth = slice_depth(accelerator, micro[2], needs.weight_format, needs.ifm_bytes)
+    pixel_bytes = depth * needs.ifm_bytes
+    kind = 1 * (pixel_bytes > 16) + (pixel_bytes > 32)
+    every_unit = _input_units(accelerator, micro)
+    units = np.array(every_unit).T[:, kind] if isinstance(kind, np.ndarray) and kind.ndim else every_unit[kind]
     of_block = _rounded(np.minimum(depth, needs.ifm_shape[2]) * needs.ifm_bytes, units[2])
-    of_whole = _rounded(np.asarray(needs.ifm_shape[2] * needs.ifm_bytes), units[2])
+    of_whole = _rounded(needs.ifm_shape[2] * needs.ifm_bytes, units[2])
     for axis in (0, 1):
         span = (blocks[axis] - 1) * window.stride[axis] + min(window.reach(axis), SUB_KERNEL)
         if window.upscale is not Upscale.NONE:
             span = span // 2 + 1
         of_block = of_block * _rounded(span, units[axis])
-        of_whole = of_whole * _rounded(np.asarray(needs.ifm_shape[axis]), units[axis])
+        of_whole = of_whole * _rounded(needs.ifm_shape[axis], units[axis])
     return np.minimum(of_block, of_whole)
 
 

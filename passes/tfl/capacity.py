@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ...dialects import tfl
 from ...dialects.constraints import Violation, constraint, violations
 from ...dialects.tensors import bytes_of, dtype_of, is_tensor, shape_of, size_of
-from ...dialects.tfl import activations, assemblies, elementwise, movement, reductions, windows
+from ...dialects.tfl import activations, assemblies, elementwise, look_up, movement, reductions, views, windows
 from ...dialects.tfl.rules import IMAGE_RANK
 from ...hardware.geometry import MAX_AXIS
 from ..growth import MAX_CONSTANT_BYTES, MAX_KERNELS, MAX_STEPS, MODEL_SIZE, Size, TooLargeError
@@ -23,10 +23,13 @@ _ORDINARY_KINDS = frozenset(
         *(activations.ReluOp, activations.Relu6Op, activations.LeakyReluOp, activations.HardSwishOp),
         *(activations.LogisticOp, activations.TanhOp),
         *(movement.ReshapeOp, assemblies.PadOp),
+        *(assemblies.ConcatenationOp, views.SplitOp, views.SplitVOp, views.SliceOp),
+        *(elementwise.MinimumOp, elementwise.MaximumOp, look_up.LookUpOp),
     )
 )
 _ORDINARY_ELEMENTS = 1 << 24
 _ORDINARY_WINDOW = 16
+_ORDINARY_TENSORS = 16
 _FEW_OPERATORS = 500
 """So many ordinary operators, of some dozens of kernels at most, cannot fill a command stream."""
 _SMALL = Size(kernels=256, steps=2048, constant_bytes=MAX_CONSTANT_BYTES)
@@ -48,7 +51,7 @@ def _constant_bytes(op: tfl.OperatorOp) -> int:
 
 def _is_ordinary(op: tfl.OperatorOp) -> bool:
     """Whether it is an everyday layer of one image, which is a few kernels and is not worth measuring."""
-    if type(op) not in _ORDINARY_KINDS:
+    if type(op) not in _ORDINARY_KINDS or len(op.operands) + len(op.results) > _ORDINARY_TENSORS:
         return False
     for value in activations_of(op):
         shape = shape_of(value)

@@ -1,8 +1,14 @@
 """What one kernel of the Ethos-U85 is known to do. `npu-legalize` brings every op within these rules."""
 
-from ...dialects.constraints import constraint, outside
+from collections.abc import Hashable
+from functools import wraps
+from weakref import WeakKeyDictionary
+
+from xdsl.ir import Attribute
+
+from ...dialects.constraints import Check, constraint, outside
 from ...dialects.npu import ops as npu
-from ...dialects.tensors import element_of
+from ...dialects.tensors import element_of, shape_of
 from ...hardware.geometry import MAX_DILATION, MAX_STRIDE, SUB_KERNEL, Upscale
 from ...hardware.operations import UNIT, UNSCALED, Element, Function, Rounding, Scale
 from ..legalize.rules import depth_multiplier, kernel_shape, pool_padding
@@ -11,6 +17,21 @@ from .magnitudes import CONVOLUTIONS, Magnitudes, RoughMagnitudes, function_of, 
 MULTIPLIER_BITS = 31
 _LONG_SUM_MULTIPLIER_BITS = 15
 _RECIPROCAL_BITS = 30
+
+
+def _remembered(check: Check[npu.AnyCompute]) -> Check[npu.AnyCompute]:
+    """For a costly check that many patterns make. It may read an op's record, element types and input depth."""
+    verdicts = WeakKeyDictionary[Attribute, dict[Hashable, str | None]]()
+
+    @wraps(check)
+    def remembering(op: npu.AnyCompute) -> str | None:
+        known = verdicts.setdefault(op.properties["parameters"], {})
+        key = (type(op), *map(element_of, op.operands), element_of(op.result), shape_of(op.input)[-1:])
+        if key not in known:
+            known[key] = check(op)
+        return known[key]
+
+    return remembering
 
 
 def multiplier_bits(op: npu.AnyCompute) -> int:
@@ -79,6 +100,7 @@ def leaky_relu_type(op: npu.AnyCompute) -> str | None:
 
 
 @constraint("A multiplier has 31 bits, or 15 on a convolution of 16 bits. On any other op a bias has 32 bits.")
+@_remembered
 def scale_widths(op: npu.AnyCompute) -> str | None:
     bias, multipliers, _ = op.output.channel_rows(1).T
     scales = op.parameters.operand_scales if isinstance(op, npu.ElementwiseOp) else None
@@ -115,6 +137,7 @@ def scale_form(op: npu.AnyCompute) -> str | None:
 
 
 @constraint("Nothing can overflow 32 bits: either the types rule it out, or the output stage says that it `fits`.")
+@_remembered
 def no_overflow(op: npu.AnyCompute) -> str | None:
     fault = RoughMagnitudes(op, by_types=True).overflow()
     return Magnitudes(op, by_types=True).overflow() if fault and isinstance(op, CONVOLUTIONS) else fault
