@@ -84,7 +84,10 @@ class OperatorRunner:
         return self._invoke(operands)
 
     def _softmax(self, logits: Array, beta: float) -> Array:
-        """LiteRT's kernel aborts on a row whose exponentials add up to 512. Such a row gets its true shares."""
+        """LiteRT's kernel aborts on a row whose exponentials add up to 512. Such a row gets its true shares.
+
+        A tie goes down, as the kernel's largest exponential is just below 1.
+        """
         source, target = map(optional_quantisation_of, (self._op.input, self._op.result))
         if (
             source is None
@@ -99,7 +102,7 @@ class OperatorRunner:
         limits = np.iinfo(logits.dtype)
         is_flat = np.greater(totals, _SOFTMAX_SUM_LIMIT - 0.01)
         peaked = np.where(np.equal(range(logits.shape[-1]), 0), limits.max, limits.min).astype(logits.dtype)
-        shares = np.floor(powers / totals / target.scale + 0.5) + target.zero_point
+        shares = np.ceil(powers / totals / target.scale - 0.5) + target.zero_point
         steepest = 1 + (logits.shape[-1] - 1) * np.exp(-255 * source.scale * beta)
         if is_flat.all() or steepest > _SOFTMAX_SUM_LIMIT - 0.01:
             return shares.astype(dtype_of(self._op.result))

@@ -33,6 +33,7 @@ from ...hardware.phases import phase_count, phases_of
 from ..chip import WindowLimits
 from ..growth import expect_constant_bytes, expect_kernels
 from ..rewriting import Pattern
+from .pools import pooled_in_two
 
 _WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _MAX_PADDING = 127
@@ -300,7 +301,10 @@ class PadExplicitly(_LimitedPattern):
 
 
 class GatherTaps(_LimitedPattern):
-    """With too large a stride or too tall a window, a view lines each output's taps up along one axis."""
+    """With too large a stride or too tall a window, a view lines each output's taps up along one axis.
+
+    Where that would take a copy, a pool becomes two if it can.
+    """
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         if self._is_one_kernel(op):
@@ -323,7 +327,11 @@ class GatherTaps(_LimitedPattern):
                 with_axis(window, 1, stride=1, dilation=1),
                 weights.reshape(*weights.shape[:2], 1, -1),
             )
-        patches = build.view(op.input, Strided((*shape[:3], *window.size, depth), (batch_step, *moves, *taps, 1)))
+        gathered = Strided((*shape[:3], *window.size, depth), (batch_step, *moves, *taps, 1))
+        needs_copy = gathered.reshaped((math.prod(shape[:3]), window.taps, depth)) is None
+        if needs_copy and isinstance(op, npu.PoolOp) and (pooled := pooled_in_two(op, build)):
+            return pooled
+        patches = build.view(op.input, gathered)
         if isinstance(op, npu.Conv2DOp) and weights is not None:
             return _like(
                 op, build, build.reshape(patches, (*shape[:3], -1)), POINT, weights.reshape(len(weights), 1, 1, -1)

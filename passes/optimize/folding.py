@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 
 from ...dialects.folding import ConstantFolder, RootedPattern
 from ...dialects.npu import ops as npu
-from ...dialects.tensors import bytes_of, element_of, optional_element_of
+from ...dialects.npu.builder import NpuBuilder
+from ...dialects.tensors import bytes_of, element_of, optional_element_of, shape_of, size_of
 from ...hardware.arithmetic import Array
 from ...interpreters.npu import evaluate
+from ..composites.ranges import uniform_value
+from ..rewriting import Pattern
 
 MAX_GROWTH = 4
 FREE_BYTES = 256
 """A result may have so many bytes beyond `MAX_GROWTH` times those of the operands."""
 
 
-def _only_kernels_read(value: SSAValue) -> bool:
+def only_kernels_read(value: SSAValue) -> bool:
     for use in value.uses:
         reader = use.operation
-        passes_on = isinstance(reader, npu.ViewOp | npu.BitcastOp) and _only_kernels_read(reader.res)
+        passes_on = isinstance(reader, npu.ViewOp | npu.BitcastOp) and only_kernels_read(reader.res)
         if not (passes_on or isinstance(reader, npu.ComputeOp)):
             return False
     return True
@@ -36,7 +40,7 @@ class NpuFolder(ConstantFolder[npu.NpuOp[Any]]):
 
     def is_open_to_change(self, op: npu.NpuOp[Any]) -> bool:
         """After `npu-materialize`, a kernel is what puts a constant into an output, an assembly or a variable."""
-        return not isinstance(op, npu.ComputeOp) or _only_kernels_read(op.result)
+        return not isinstance(op, npu.ComputeOp) or only_kernels_read(op.result)
 
     def evaluate(self, op: npu.NpuOp[Any]) -> Sequence[Array]:
         return [evaluate(op, [array for array in map(npu.constant_value, op.operands) if array is not None])]
@@ -60,4 +64,20 @@ class FoldConstants(RootedPattern):
             FOLDER.replace(op, rewriter.replace)  # pyright: ignore[reportUnknownArgumentType]
 
 
-PATTERNS = (FoldConstants(), npu.MergeViews())
+class ShrinkUniformOperand(Pattern[npu.ElementwiseOp]):
+    """A constant operand that repeats one value becomes that value, which a table or a register can hold."""
+
+    ROOTS = (npu.ElementwiseOp,)
+
+    def rewrite(self, op: npu.ElementwiseOp, build: NpuBuilder) -> SSAValue | None:
+        shape = shape_of(op.result)
+        operands = list(op.operands)
+        for index, (operand, other) in enumerate(zip(op.operands, reversed(op.operands), strict=True)):
+            gives_shape = shape_of(other) == shape and not isinstance(other.owner, npu.ConstantOp)
+            if gives_shape and size_of(operand) > 1 and (value := uniform_value(operand)) is not None:
+                operands[index] = build.constant(np.full((1,) * len(shape), value), element_of(operand))
+                return build.compute(npu.ElementwiseOp, op.parameters, operands, element_of(op.result))
+        return None
+
+
+PATTERNS = (FoldConstants(), ShrinkUniformOperand(), npu.MergeViews())

@@ -9,13 +9,14 @@ from xdsl.passes import ModulePass
 from ..decompose.decompose import decompose
 from ..rewriting import apply_patterns
 from . import folding, narrowing, output_stages, padding, tables, views
+from .duplicates import merge_duplicates
 
 _FAMILIES = (folding, narrowing, output_stages, tables, views, padding)
 
 
 @dataclass(frozen=True)
 class OptimizePass(ModulePass):
-    """Fold constants and views, and merge requantisations and padding into their neighbours.
+    """Fold constants and views, drop repeated kernels, and merge requantisations and padding into their neighbours.
 
     With `chain_tables=false`, a chain of pointwise ops does not become one table.
     """
@@ -26,6 +27,7 @@ class OptimizePass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         decompose(op)
+        merge_duplicates(op)
         patterns = [pattern for family in _FAMILIES for pattern in family.PATTERNS]
         if not self.chain_tables:
             patterns = [pattern for pattern in patterns if not isinstance(pattern, tables.ChainToTable)]

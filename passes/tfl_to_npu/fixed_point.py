@@ -84,6 +84,15 @@ def half_reciprocal(build: NpuBuilder, denominator: SSAValue) -> SSAValue:
     return estimate
 
 
+def reciprocals(denominators: Array) -> Array:
+    """Twice what `half_reciprocal` gives, saturated: 1 / 2d in Q0.31."""
+    estimates = _times(denominators, _fixed(-32 / 17, 29)) + _fixed(48 / 17, 29)
+    for _ in range(3):
+        errors = _fixed(1, 29) - _times(denominators, estimates)
+        estimates = estimates + 4 * _times(estimates, errors)
+    return np.minimum(2 * estimates, Element.I32.max)
+
+
 def logarithm(build: NpuBuilder, value: SSAValue) -> SSAValue:
     """ln x in Q6.25 for a Q12.19 value of at least 1.
 

@@ -6,12 +6,14 @@ from functools import cache
 from itertools import groupby
 
 import numpy as np
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import Conv2DOp, Convolution
+from ...dialects.npu.target import Goal, target_of
 from ...dialects.scale_product import scale_product_of
-from ...dialects.tensors import element_of, shape_of, size_of
+from ...dialects.tensors import bytes_of, element_of, shape_of, size_of
 from ...dialects.tfl.base import required_constant
 from ...dialects.tfl.recurrent import CURVE_SCALE, GATE_SCALE, LstmOp
 from ...hardware.arithmetic import apply_curve, quantise_scale
@@ -30,6 +32,13 @@ _ROWS_AT_ONCE = 32
 """Enough rows of input to pay for reading the weights. More would only cost memory."""
 _LARGE_GATE = 8192
 """With this many weights in a gate, starting a kernel costs little beside reading them."""
+_FREE_BYTES = 512
+"""Sums of up to this size are not worth more kernels."""
+_SEQUENCES_TO_SUMS = 4
+"""The gates' sums may always take this fraction of the layer's input and output."""
+_TOGETHER: Sequence[Gates] = ((*_SIGMOIDS, _CELL),)
+_IN_THREE: Sequence[Gates] = ((_INPUT, _FORGET), (_CELL,), (_OUTPUT,))
+_ONE_BY_ONE: Sequence[Gates] = tuple((gate,) for gate in range(4))
 
 
 def _projection(
@@ -104,11 +113,40 @@ def _step(
     return build.elementwise(Function.MUL, squashed, emit, output, element_of(op.result)), cell
 
 
+def _room_for_sums(op: LstmOp) -> float:
+    """The bytes that the gates' sums may take: little beyond what the model needs anyway, unless it was given more."""
+    module = op.get_toplevel_object()
+    assert isinstance(module, ModuleOp)
+    assert op.parent is not None
+    target = target_of(module)
+    given = target.sram_limit or target.system.arena_cache_size
+    own = bytes_of(op.input) + bytes_of(op.result)
+    if target.system.has_dedicated_cache:
+        return math.inf
+    # Constants have no operands, and take no room in the arena.
+    largest = max(bytes_of(result) for other in op.parent.ops if other.operands for result in other.results)
+    offered = (given - own) / 2 if given and target.goal is Goal.PERFORMANCE else 0
+    return max(_FREE_BYTES, own / _SEQUENCES_TO_SUMS, largest - own, offered)
+
+
+def _grouping(op: LstmOp, steps: int, batch: int) -> tuple[Sequence[Gates], int]:
+    """Which gates share their convolutions, and for how many steps at once the input's share is made."""
+    units = size_of(op.biases[0])
+    gate_bytes = batch * units * Element.I16.size
+    gates_in_room = min(_room_for_sums(op) / gate_bytes, 4 * (_ROWS_AT_ONCE + 1))
+    # The recurrent share takes as much room as one step of the input's.
+    run = min(int(gates_in_room) // 4 - 1, max(_ROWS_AT_ONCE // batch, 1), steps)
+    is_large = min(size_of(op.input_weights[0]), units * units) >= _LARGE_GATE
+    if is_large and (steps == 1 or run < 1):
+        return _ONE_BY_ONE, 1
+    return (_TOGETHER, run) if run >= 1 else (_IN_THREE, 1)
+
+
 class LowerLstm(Lowering[LstmOp]):
     """Unrolled in time, with the whole batch at once: one convolution and seven small kernels for each step.
 
-    The input's share of all gates is one more convolution, over many steps together. A single step with large
-    weights takes the gates one by one, which needs far less memory and hardly more time.
+    The input's share of all gates is one more convolution, over as many steps as there is room for. With no room
+    for one, the gates go in three groups. With large weights they go one by one, which takes hardly more time.
     """
 
     ROOTS = (LstmOp,)
@@ -118,14 +156,11 @@ class LowerLstm(Lowering[LstmOp]):
         axis = 1 + op.time_axis
         steps = shape_of(sequence)[axis]
         batch = shape_of(sequence)[3 - axis]
-        units = size_of(op.biases[0])
-        one_by_one = steps == 1 and min(size_of(op.input_weights[0]), units * units) >= _LARGE_GATE
-        groups: list[Gates] = [(gate,) for gate in range(4)] if one_by_one else [(*_SIGMOIDS, _CELL)]
+        groups, run = _grouping(op, steps, batch)
         direct = {group: _projection(op, build, op.input, op.input_weights, op.biases, group) for group in groups}
         recurrent = {
             group: _projection(op, build, op.output_state, op.recurrent_weights, (), group) for group in groups
         }
-        run = max(_ROWS_AT_ONCE // batch, 1)
 
         @cache
         def direct_sums(group: Gates, start: int) -> SSAValue:

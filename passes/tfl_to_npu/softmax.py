@@ -1,5 +1,7 @@
 """SOFTMAX and LOG_SOFTMAX, with every rounding of the reference kernels."""
 
+import math
+
 import numpy as np
 from xdsl.ir import SSAValue
 
@@ -7,18 +9,28 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import PoolKind
 from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.reductions import MAX_SUMMED_POWERS, LogSoftmaxOp, SoftmaxOp
-from ...hardware.arithmetic import Array, apply_scale, quantise_scale
+from ...hardware.arithmetic import Array, apply_scale, count_leading_zeros, quantise_scale
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
 from ..composites.integers import product, saturated_product
-from .fixed_point import FRACTION_BITS, as_column, exp_of_negative, half_reciprocal, interpolation_table, logarithm
+from .fixed_point import (
+    FRACTION_BITS,
+    as_column,
+    exp_of_negative,
+    half_reciprocal,
+    interpolation_table,
+    logarithm,
+    reciprocals,
+)
 from .lowering import Lowering, scale_of, stored
 
 _SUM_INTEGER_BITS = 12
 _TERMS_AT_A_TIME = 2048
 _FLAT_TOTAL = 1024 << 31 - _SUM_INTEGER_BITS
 """From this sum of exponentials on, every 8-bit share rounds to 0."""
+_PAIRS_AT_A_TIME = 8
+"""So many rows of two classes are read as the channels of one pixel, to fill the output stage."""
 
 
 def _exponents(steepness: float) -> tuple[Array, Array]:
@@ -63,6 +75,40 @@ def _capped_row_sums(build: NpuBuilder, terms: SSAValue) -> SSAValue:
     return total
 
 
+def _shares(powers: Array, totals: Array) -> Array:
+    """The reference's 8-bit results, counted from the lowest, for exponentials and the sums of their rows."""
+    zeros = count_leading_zeros(totals)
+    shares = apply_scale(powers, reciprocals(totals << zeros - 1), FRACTION_BITS, Rounding.NATURAL)
+    shifts = _SUM_INTEGER_BITS + FRACTION_BITS - Element.U8.bits - zeros
+    return np.minimum(apply_scale(shares, 1, shifts, Rounding.NATURAL), Element.U8.max)
+
+
+def _softmax_of_pairs(build: NpuBuilder, source: SSAValue, steepness: float, element: Element) -> SSAValue:
+    """With two classes, each share is a table of the difference from the other logit."""
+    powers = _exponentials(steepness)
+    terms = apply_scale(powers, 1, _SUM_INTEGER_BITS, Rounding.NATURAL)
+    totals = terms + terms[-1]
+    behind = _shares(powers, totals) + element.min
+    ahead = _shares(powers[-1:], totals[::-1]) + element.min
+    pairs = math.gcd(math.prod(shape_of(source)[:-1]), _PAIRS_AT_A_TIME)
+    logits = build.reshape(stored(build, source), (1, -1, 1, 2 * pairs))
+    if shape_of(logits)[1] % 2 == 0:
+        logits = build.reshape(logits, (1, -1, 2, 2 * pairs))
+    weights = np.kron(np.eye(pairs), [[1, -1], [-1, 1]]).astype(np.int8)[:, None, None]
+
+    def by_difference(lowest: int, table: Array) -> SSAValue:
+        output = Output(zero_point=element.min - lowest, table=Packed.of(table.astype(element.dtype)))
+        return build.conv2d(logits, weights, output=output, element=element)
+
+    half = len(powers) // 2
+    if (behind[:half] == behind[0]).all() and (ahead[half - 1 :] == ahead[-1]).all():
+        return by_difference(-half, np.concatenate([behind[half - 1 : -1], ahead[:half]]))
+    # One table cannot hold every difference. Each of two gives the even share for those of the other.
+    even = int(ahead[0])
+    halves = (by_difference(1 - len(behind), behind), by_difference(0, ahead))
+    return build.elementwise(Function.ADD, *halves, zero_points=(even, 0))
+
+
 def _softmax_of_bytes(build: NpuBuilder, source: SSAValue, steepness: float, element: Element) -> SSAValue:
     apply = build.elementwise
     powers = _by_difference(build, *_rows(build, source), _exponentials(steepness))
@@ -105,7 +151,10 @@ class LowerSoftmax(Lowering[SoftmaxOp]):
         steepness = op.beta * scale_of(op.input)
         if element_of(op.input) is Element.I16:
             return _softmax_of_i16(build, op.input, steepness)
-        return _softmax_of_bytes(build, op.input, steepness, element_of(op.result))
+        element = element_of(op.result)
+        if shape_of(op.input)[-1] == 2 and element.bits == 8:
+            return _softmax_of_pairs(build, op.input, steepness, element)
+        return _softmax_of_bytes(build, op.input, steepness, element)
 
 
 class LowerLogSoftmax(Lowering[LogSoftmaxOp]):

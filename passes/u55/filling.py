@@ -22,6 +22,7 @@ from ..optimize.narrow_channels import FoldNarrowChannels
 from ..optimize.regrouping import ReshapeConvolution
 from ..rewriting import Pattern
 from . import sums, transposes
+from .narrow_constants import NarrowConstantOperand
 from .orientation import orientation_for
 
 _SMALL_INPUT = 4096
@@ -94,7 +95,7 @@ def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Patter
         (ExpandDepthMultiplier(), ReshapeConvolution(module, WindowLimits())) if options.reshape_shallow else ()
     )
     return (
-        (*reshaping, *swapping, views.SinkView()),
+        (NarrowConstantOperand(), *reshaping, *swapping, views.SinkView()),
         (*regrouping, views.SinkView()),
         (*factoring, *transposes.PATTERNS, FoldNarrowChannels()),
     )

@@ -1,102 +1,20 @@
-"""TOSA widens a constant operand too, and folding hides that. As a narrow one it needs one kernel, not three."""
+"""A constant summand in narrow form. The Ethos-U85 has a scale for each operand."""
 
-from typing import NamedTuple
-
-import numpy as np
-from xdsl.ir import SSAValue
-
-from ...dialects.npu import ops as npu
-from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import element_of
-from ...hardware.arithmetic import Array, apply_scale, quantise_scale
-from ...hardware.operations import UNIT, Element, Function, OperandScales, Rounding, Scale
-from ...hardware.output import FITTING, PLAIN
-from ..optimize.narrowing import Widened, widened
-from ..rewriting import Pattern, only_producer
+from ...hardware.arithmetic import Array
+from ...hardware.operations import Element, OperandScales
+from ..optimize.narrow_constants import NarrowConstant, Narrowed, rescaled_levels
+from ..optimize.narrowing import Widened
 from .two_scales import ROUNDINGS, one_scale
 
-_MOST_LEVELS = 256
-_ROUNDING_ERRORS = np.linspace(-0.4, 0.4, 5)
-"""Guesses at what rounding took from the largest value. They matter only for a factor near 1."""
 
+class NarrowConstantOperand(NarrowConstant):
+    """Each operand keeps its own scale, under a rounding that suits both."""
 
-class Narrowed(NamedTuple):
-    """A constant as its stored values, less a zero point, times a scale."""
-
-    stored: Array
-    zero_point: int
-    scale: Scale
-
-
-def _stored(levels: Array, element: Element, scale: Scale) -> Narrowed | None:
-    """Only 8 bits can have a zero point."""
-    zero_point = 0
-    if element.bits == 8:
-        zero_point = max(element.min - int(levels.min()), min(element.max - int(levels.max()), 0))
-    stored = levels + zero_point
-    fits = element.min <= min(zero_point, stored.min()) and max(zero_point, stored.max()) <= element.max
-    return Narrowed(stored, zero_point, scale) if fits else None
-
-
-def _factors(sizes: Array) -> list[float]:
-    """Factors whose multiples, up to the 255th, round to all the sizes. Those are distinct, sorted and above 0."""
-    guesses = (sizes[-1] + _ROUNDING_ERRORS) / np.arange(len(sizes), _MOST_LEVELS)[:, None]
-    levels = np.maximum(np.rint(sizes / guesses.reshape(-1, 1)), 1)
-    least: Array = ((sizes - 0.5) / levels).max(1)
-    most: Array = ((sizes + 0.5) / levels).min(1)
-    return list(dict.fromkeys(((least + most) / 2)[least < most].tolist()))
-
-
-def _rescaled(values: Array, element: Element, rounding: Rounding) -> Narrowed | None:
-    if (plain := _stored(values, element, UNIT)) is not None:
-        return plain
-    sizes = np.unique(np.abs(values[values != 0]))
-    factors = [float(np.gcd.reduce(sizes)), *(_factors(sizes) if len(sizes) < _MOST_LEVELS else ())]
-    for factor in factors:
-        scale = quantise_scale(factor)
-        levels = np.rint(values / factor).astype(np.int64)
-        found = _stored(levels, element, scale) if scale.shift >= 0 else None
-        if found is not None and (apply_scale(levels, *scale, rounding) == values).all():
-            return found
-    return None
-
-
-def _summand(variable: Widened, values: Array, element: Element) -> tuple[Scale, Narrowed, Rounding] | None:
-    """The variable's scale and the constant's form, under a rounding that suits both."""
-    for rounding in ROUNDINGS:
-        if (scale := one_scale(variable, rounding)) and (constant := _rescaled(values, element, rounding)):
-            return scale, constant, rounding
-    return None
-
-
-class NarrowConstantOperand(Pattern[npu.RequantizeOp]):
-    """A widened value, its sum or product with a 32-bit constant, and the rescale of that are one narrow kernel."""
-
-    ROOTS = (npu.RequantizeOp,)
-
-    def rewrite(self, op: npu.RequantizeOp, build: NpuBuilder) -> SSAValue | None:
-        wide = only_producer(op.input, npu.ElementwiseOp)
-        result = element_of(op.result)
-        if wide is None or wide.output not in (PLAIN, FITTING) or result.bits == 32 or op.output.channels is not None:
-            return None
-        function = wide.parameters.function
-        order = slice(None, None, 1 if npu.constant_value(wide.input) is None else -1)
-        operands = list(wide.operands)[order]
-        variable = widened(operands[0])
-        values = npu.constant_value(operands[-1])
-        if variable is None or values is None:
-            return None
-        values = values.astype(np.int64)
+    def summand(self, variable: Widened, values: Array, is_first: bool) -> tuple[Narrowed, OperandScales] | None:
         element = Element.of(element_of(variable.source).bits)
-        constant = scales = None
-        if function is Function.MUL and variable.is_unscaled:
-            constant = _stored(values, element, UNIT)
-        elif function in (Function.ADD, Function.SUB) and (found := _summand(variable, values, element)):
-            scale, constant, rounding = found
-            first_scale, second_scale = [scale, constant.scale][order]
-            scales = OperandScales.of_both(first_scale, second_scale, rounding)
-        if constant is None:
-            return None
-        first, second = [variable.source, build.constant(constant.stored, element)][order]
-        first_zero, second_zero = [variable.zero_point, constant.zero_point][order]
-        return build.elementwise(function, first, second, op.output, result, (first_zero, second_zero), scales)
+        for rounding in ROUNDINGS:
+            if (scale := one_scale(variable, rounding)) and (constant := rescaled_levels(values, element, rounding)):
+                first, second = (constant.scale, scale) if is_first else (scale, constant.scale)
+                return constant, OperandScales.of_both(first, second, rounding)
+        return None

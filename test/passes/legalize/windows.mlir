@@ -93,16 +93,6 @@ func.func @large_stride(%0: tensor<1x2x16x2xi8>) -> tensor<1x2x4x2xi8> {
 
 // -----
 
-// The taps of a pool line up along the width.
-// CHECK-LABEL: @large_pool_stride
-// CHECK: window = <size = [1, 16]>> : (tensor<1x4x16x4xi8>)
-func.func @large_pool_stride(%0: tensor<1x8x8x4xi8>) -> tensor<1x2x2x4xi8> {
-  %1 = npu.pool(%0) <kind = max, window = <size = [4, 4], stride = [4, 4]>> : (tensor<1x8x8x4xi8>) -> tensor<1x2x2x4xi8>
-  func.return %1 : tensor<1x2x2x4xi8>
-}
-
-// -----
-
 // Images become rows when no window spans two.
 // CHECK-LABEL: @pointwise_batch
 // CHECK: npu.conv2d{{.*}} : (tensor<1x6x4x2xi8>)

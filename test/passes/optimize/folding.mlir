@@ -23,3 +23,14 @@ func.func @views(%0: tensor<2x3xi8>) -> tensor<2x3xi8> {
   %3 = npu.requantize(%2) <output = <scale = <shift = 1>>> : (tensor<2x3xi8>) -> tensor<2x3xi8>
   func.return %3 : tensor<2x3xi8>
 }
+
+// -----
+
+// CHECK-LABEL: @uniform_operand
+// CHECK: npu.constant <value = dense<7> : tensor<1x1xi16>>
+// CHECK-NEXT: npu.elementwise
+func.func @uniform_operand(%0: tensor<2x4xi16>) -> tensor<2x4xi16> {
+  %1 = npu.constant <value = dense<7> : tensor<1x4xi16>> : tensor<1x4xi16>
+  %2 = npu.elementwise(%1, %0) <function = sub> : (tensor<1x4xi16>, tensor<2x4xi16>) -> tensor<2x4xi16>
+  func.return %2 : tensor<2x4xi16>
+}

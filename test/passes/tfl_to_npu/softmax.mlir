@@ -89,3 +89,32 @@ func.func @long_row(%x: !x) -> !y {
   %out = tfl.softmax(%x) <options = SoftmaxOptions<beta = 1.0>> : (!x) -> !y
   func.return %out : !y
 }
+
+// -----
+
+// Steep enough for one table to hold every difference that matters.
+// CHECK-LABEL: @two_classes
+// CHECK-NOT: npu.{{elementwise|pool}}
+// CHECK: npu.conv2d{{.*}}table = {{.*}} -> tensor<1x1x1x4xi8>
+// CHECK-NOT: npu.{{elementwise|pool|conv2d}}
+// CHECK: func.return
+!in = !quant.uniform<i8:f32, 0.5:-3>
+!out = !quant.uniform<i8:f32, 0.00390625:-128>
+func.func @two_classes(%x: tensor<2x2x!in>) -> tensor<2x2x!out> {
+  %y = tfl.softmax(%x) <options = SoftmaxOptions<beta = 1.0>> : (tensor<2x2x!in>) -> tensor<2x2x!out>
+  func.return %y : tensor<2x2x!out>
+}
+
+// -----
+
+// CHECK-LABEL: @two_close_classes
+// CHECK-COUNT-2: npu.conv2d{{.*}}table =
+// CHECK: function = add
+// CHECK-NOT: npu.{{elementwise|pool|conv2d}}
+// CHECK: func.return
+!in = !quant.uniform<i8:f32, 0.01:-3>
+!out = !quant.uniform<i8:f32, 0.00390625:-128>
+func.func @two_close_classes(%x: tensor<1x2x!in>) -> tensor<1x2x!out> {
+  %y = tfl.softmax(%x) <options = SoftmaxOptions<beta = 1.0>> : (tensor<1x2x!in>) -> tensor<1x2x!out>
+  func.return %y : tensor<1x2x!out>
+}

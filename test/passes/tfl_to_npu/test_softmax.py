@@ -30,14 +30,15 @@ def test_ranks_and_depths(shape):
 
 @eight_bits
 def test_sums_too_large_for_the_reference(dtype):
-    """With n equal maxima and nothing else that counts, each has the share 256 / n, rounded."""
+    """With n equal maxima and nothing else that counts, each has the share 256 / n, rounded, with ties down."""
     build, limits = ModelBuilder(3), np.iinfo(dtype)
-    counts = np.array([[300], [511], [513], [1024], [4095]])
+    counts = np.array([[300], [511], [512], [513], [1024], [4095]])
     is_largest = np.arange(4095) < counts
     model = build.finish(build.softmax(build.input(is_largest.shape, dtype), 10.0))
     logits = np.where(is_largest, limits.max, limits.min).astype(dtype)
-    (result,) = Runner(load(compiled_bytes(model))).run([logits])
-    np.testing.assert_array_equal(result, limits.min + is_largest * np.round(256 / counts))
+    for module in (load(compiled_bytes(model)), load(model)):
+        (result,) = Runner(module).run([logits])
+        np.testing.assert_array_equal(result, limits.min + is_largest * np.ceil(256 / counts - 0.5))
 
 
 def assert_rows_exact(builtin, rows, source, result, options, **fields):
@@ -57,6 +58,15 @@ def varied_rows(dtype, depth, centre=0, count=2000):
     spreads = np.geomspace(0.01, 2**limits.bits, count)[:, None]
     values = centre + np.random.default_rng(depth).normal(size=(count, depth)) * spreads
     return np.clip(values.round(), limits.min, limits.max).astype(dtype)
+
+
+@eight_bits
+@pytest.mark.parametrize("scale", [1e-4, 0.0125, 0.0488, 0.05, 0.3, 40.0])
+def test_every_difference_of_two_classes(dtype, scale):
+    limits = np.iinfo(dtype)
+    rising = np.stack([np.arange(limits.min, limits.max + 1), np.full(256, limits.min)], 1)
+    rows = np.concatenate([rising, rising[:, ::-1]]).astype(dtype)
+    assert_rows_exact("SOFTMAX", rows, (scale, 3), (dtype, 1 / 256, limits.min), "SoftmaxOptions", beta=1.0)
 
 
 @pytest.mark.parametrize("depth", [1, 2, 31, 1000])
