@@ -1,17 +1,18 @@
 """An offset for every buffer of a tiling."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 from ...dialects.tensors import format_shape
 from ...dialects.tfl.model import label_of
 from ...dialects.tile.storage import Space
 from .graph import Buffers, Graph, Tensor
 from .lifetimes import shared_extents
-from .packing import Extent, live_totals, pack
+from .packing import Extent, Packing, live_totals, pack, steps_to_mirror
 from .steps import Tiling
 
 
 class Allocation:
-    """`peak` is what the working space really needs, which packing may put above a plan's own figure."""
-
     def __init__(self, graph: Graph, tiling: Tiling, working: Space, goal: int) -> None:
         self._unplaced = tiling.buffers
         self._working = working
@@ -19,8 +20,20 @@ class Allocation:
         for tensors, extent in shared_extents(graph, tiling).items():
             self._extents[tiling.buffers[tensors[0]].space][tensors] = extent
         gaps = [Extent(size, first, last, is_reservation=True) for first, last, size in tiling.reservations]
-        self._packing = pack((*self._extents[working].values(), *gaps), goal)
-        self.peak = self._packing.size
+        self._working_extents = (*self._extents[working].values(), *gaps)
+        self._goal = goal
+
+    @cached_property
+    def _packing(self) -> Packing:
+        return pack(self._working_extents, self._goal)
+
+    @property
+    def peak(self) -> int:
+        """What the working space really needs, which packing may put above a plan's own figure."""
+        return self._packing.size
+
+    def steps_to_mirror(self, spans: Sequence[range]) -> set[range]:
+        return steps_to_mirror(self._working_extents, spans, self._goal) if self._working_extents else set()
 
     def buffers(self) -> Buffers:
         """With their offsets, but for those in separate I/O regions."""

@@ -15,14 +15,14 @@ from .fusion import Fuser, Plan
 from .graph import Buffers
 from .layouts import with_layouts
 from .spilling import undecided_buffers, with_spills
-from .trial import Problem, Trial
+from .trial import Problem, Trial, trial_of
 from .unrolling import tiling_of
 
-_TIME_EXPONENT = 0.35
-"""--optimise Size minimises memory times cycles to this power: twice the time must save over a fifth of the SRAM."""
+_TIME_EXPONENT = 0.15
+"""--optimise Size minimises memory times cycles to this power: twice the time must save a tenth of the SRAM."""
 _MERIT_SLACK = 1.05
 """Larger plans are tried until even the fastest time would leave one this many times worse than the best."""
-_SMALL_STEP = 1.04
+_SMALL_STEP = 1.025
 _FINALISTS = 3
 _RUNGS_IN_OCTAVE = 8
 _LOWEST_RUNG = 128
@@ -102,7 +102,7 @@ class Scheduler:
         return fuser
 
     def _trial(self, fuser: Fuser, plan: Plan, budget: int = 0) -> Trial:
-        return Trial(self._problem, tiling_of(plan, fuser), Bounds(max(budget, plan.memory), budget))
+        return trial_of(self._problem, fuser, plan, budget)
 
     def within(self, budget: int) -> Trial | None:
         """A fast schedule that fits. A dedicated cache always has one, since tensors can move to the arena."""

@@ -1,5 +1,8 @@
 """From a plan's groups to the steps that the accelerator takes."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection
+
 from .fusion import Fuser, Group, Plan
 from .graph import CpuNode, Node
 from .steps import Reservation, Step, Tiling
@@ -13,15 +16,14 @@ class _Unroller:
         self.steps: list[Step | CpuNode] = []
         self.buffers = dict(fuser.buffers)
         self.reservations: list[Reservation] = []
-        self._goes_up = False
 
-    def add(self, group: Group) -> None:
+    def add(self, group: Group, reverse: bool) -> None:
         start = len(self.steps)
         weight_bytes = group.weight_bytes
         if group.slice_depth is not None:
             self._add_slices(group, group.slice_depth)
         elif group.rate is not None:
-            weight_bytes = self._add_stripes(group, group.rate)
+            weight_bytes = self._add_stripes(group, group.rate, reverse)
         else:
             node = self._graph.nodes[group.first]
             self.steps.append(Step(node, node.box) if isinstance(node, Node) else node)
@@ -36,12 +38,8 @@ class _Unroller:
         for node in nodes[:-1]:
             self.buffers[node.output.tensor] = self.buffers[node.output.tensor].as_slice(depth)
 
-    def _add_stripes(self, group: Group, rate: int) -> int:
+    def _add_stripes(self, group: Group, rate: int, reverse: bool) -> int:
         """Returns the exact size of the streams that are staged."""
-        # An output that takes over its input's rows starts below it going down, and above it going up.
-        # Alternating keeps a chain of them from drifting through memory.
-        reverse = self._goes_up and group.overlaps
-        self._goes_up ^= group.overlaps
         ways = stripes_ending_at(self._graph, group.last, rate, reverse)
         stripes = next(each for each in ways if each.first == group.first)
         staged = group.weight_bytes > 0
@@ -62,8 +60,15 @@ class _Unroller:
         return sum(node.model.streams(node.box.channels, likes[node]).size for node in paces if node.has_streams)
 
 
-def tiling_of(plan: Plan, fuser: Fuser) -> Tiling:
+def tiling_of(plan: Plan, fuser: Fuser, upward: Collection[Group] = ()) -> Tiling:
+    """The stripes of the `upward` groups start at the bottom row."""
     unroller = _Unroller(fuser)
     for group in plan.groups:
-        unroller.add(group)
+        unroller.add(group, group in upward)
     return Tiling(unroller.steps, unroller.buffers, unroller.reservations)
+
+
+def steps_of(plan: Plan, tiling: Tiling) -> dict[Group, range]:
+    numbers = [(step.node if isinstance(step, Step) else step).number for step in tiling.steps]
+    # The steps of a group are in no order, but come after those of the group before.
+    return {group: range(bisect_left(numbers, group.first), bisect_right(numbers, group.last)) for group in plan.groups}
