@@ -65,6 +65,18 @@ class System(NamedTuple):
     arena_port: int
     cache_port: int
     arena_cache_size: int | None = None
+    replaced_cache_size: int | None = None
+    """If the user has given the size: the memory mode's own, or 0 if it has none."""
+
+    def with_cache_size(self, size: int | None) -> "System":
+        if size is None:
+            return self
+        return self._replace(arena_cache_size=size, replaced_cache_size=self.usual_cache_size or 0)
+
+    @property
+    def usual_cache_size(self) -> int | None:
+        """The memory mode's."""
+        return self.arena_cache_size if self.replaced_cache_size is None else self.replaced_cache_size or None
 
     @property
     def accelerator(self) -> Accelerator:
@@ -128,15 +140,14 @@ def load_system(
                 f"[{mode.name}] puts the {area} on {_PORTS[port]}, which is {kind} in [{system.name}]; "
                 f"it must be {' or '.join(kinds)}"
             )
-    if arena_cache_size is None and "arena_cache_size" in mode.values:
-        arena_cache_size = int(mode.number("arena_cache_size", 0))
+    usual_size = int(mode.number("arena_cache_size", 0)) if "arena_cache_size" in mode.values else None
     clock = system.number("core_clock", 1.0)
     if not clock:
         raise NpuError(f"[{system.name}] core_clock must be above 0")
-    return System(
-        accelerator_name, system_config, memory_mode, clock, (first, second), constants, arena, cache,
-        arena_cache_size,
-    )  # fmt: skip
+    usual = System(
+        accelerator_name, system_config, memory_mode, clock, (first, second), constants, arena, cache, usual_size
+    )
+    return usual.with_cache_size(arena_cache_size)
 
 
 def _new_sections() -> configparser.ConfigParser:

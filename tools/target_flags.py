@@ -106,7 +106,10 @@ def add_target_flags(parser: argparse.ArgumentParser) -> None:
         help=f"one of {', '.join(ACCELERATORS)} (default: {DEFAULT_ACCELERATOR})",
     )
     group.add_argument(
-        "--optimise", choices=("Performance", "Size"), help="fewest cycles or least SRAM (default: Performance)"
+        "--optimise",
+        choices=("Performance", "Size"),
+        help="Performance (the default) is the fastest in about the SRAM that one layer at a time needs; Size is the "
+        "least SRAM, unless twice the time would save under a tenth of it",
     )
     group.add_argument(
         "--sram-limit",
@@ -134,7 +137,7 @@ def _system_from(arguments: argparse.Namespace, accelerator: str, recorded: Syst
     files: list[str] = [BUILT_IN_CONFIG, *arguments.config] if base else arguments.config
     if base is None and recorded and recorded.accelerator_name == accelerator:
         if not (arguments.system_config or arguments.memory_mode or files):
-            return recorded if size is None else recorded._replace(arena_cache_size=size)
+            return recorded.with_cache_size(size)
         base = recorded
     system_config = arguments.system_config or (base.system_config if base else None)
     memory_mode = arguments.memory_mode or (base.memory_mode if base else None)

@@ -1,6 +1,7 @@
 """What a schedule takes of each memory, counted as the summary counts it, and whether that is within the limits."""
 
 import math
+from copy import copy
 from typing import NamedTuple
 
 from ...backends.storage import payload_bytes
@@ -32,6 +33,12 @@ class Budget:
         self._others = others
         system = target.system
         self._cache_size = system.arena_cache_size if system.has_dedicated_cache else None
+
+    def with_cache_as_limit(self) -> "Budget":
+        """In shared SRAM too, where the cache size is otherwise only an aim."""
+        limited = copy(self)
+        limited._cache_size = self.target.system.arena_cache_size
+        return limited
 
     @property
     def working_limit(self) -> float:
@@ -69,6 +76,9 @@ class Budget:
 
     def fits_flash(self, trial: Trial) -> bool:
         return self.target.flash_limit is None or self.stored(trial) <= self.target.flash_limit
+
+    def fits(self, trial: Trial) -> bool:
+        return self.fits_sram(trial) and self.fits_flash(trial)
 
 
 def too_large(memory: str, limit: int, least: int) -> str:

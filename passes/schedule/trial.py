@@ -56,18 +56,18 @@ class Trial:
         return sum(map(self._problem.architecture.stream_cycles, self._streams))
 
 
-def trial_of(problem: Problem, fuser: Fuser, plan: Plan, budget: int = 0) -> Trial:
-    """A plan with the directions of its stripes chosen, so that it packs into the budget or as tightly as it can.
+def trial_of(problem: Problem, fuser: Fuser, plan: Plan, goal: int = 0, ceiling: int = 0) -> Trial:
+    """A plan with the directions of its stripes chosen, so that it packs into the goal or as tightly as it can.
 
     An output that takes over its input's rows starts below it going down, and above it going up.
     """
-    bounds = Bounds(max(budget, plan.memory), budget)
+    bounds = Bounds(max(goal, plan.memory), ceiling)
     overlapping = [group for group in plan.groups if group.overlaps]
     tiling = tiling_of(plan, fuser)
     if not overlapping:
         return Trial(problem, tiling, bounds)
     steps = steps_of(plan, tiling)
-    allocation = Allocation(problem.graph, tiling, working_space(problem.architecture.system), budget)
+    allocation = Allocation(problem.graph, tiling, working_space(problem.architecture.system), bounds.goal)
     mirrored = allocation.steps_to_mirror([steps[group] for group in overlapping])
     upward = [group for group in overlapping if steps[group] in mirrored]
     return Trial(problem, tiling_of(plan, fuser, upward) if upward else tiling, bounds)

@@ -11,7 +11,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.npu.target import Goal, Target
 from ...dialects.tensors import bytes_of, element_of, is_tensor, shape_of
-from ...hardware.geometry import Window, round_up
+from ...hardware.geometry import BRICK, Window, round_up
 from ...hardware.packed import Packed
 from ...hardware.systems import System
 from ...hardware.u55.accelerators import ACCELERATORS, Accelerator
@@ -22,7 +22,6 @@ _WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _WORTH_SWAPPING = 1.1
 _TABLE_BYTES = 4096
 _BYTES_FOR_AN_OP = 512
-_ROOM_FOR_WEIGHTS = 1.25
 _LONG_ROW = 64
 _EFFICIENT_BURST = 32
 
@@ -71,16 +70,22 @@ class SwapAxes(Pattern[npu.AnyCompute]):
         return build.transpose(swapped, (0, 2, 1, 3))
 
 
+def _stored_bytes(value: SSAValue) -> int:
+    """A feature map that is deeper than a brick may be padded to whole ones."""
+    depth = shape_of(value)[-1]
+    return round_up(bytes_of(value) // depth * (round_up(depth, BRICK) if depth > BRICK else depth), BRICK)
+
+
 def memory_for_fast_orientation(module: ModuleOp, system: System) -> int:
     """The SRAM from which speed may decide: a layer that is fastest with few rows can hardly be striped."""
     accelerator = ACCELERATORS[system.accelerator_name]
     ops = [cast(npu.AnyCompute, op) for op in module.walk() if isinstance(op, _WINDOW_OPS)]
     sizes = (
-        bytes_of(op.input) + bytes_of(op.result)
+        _stored_bytes(op.input) + _stored_bytes(op.result)
         for op in ops
         if _wastes_lanes(accelerator, *shape_of(op.result)[1:3]) or _is_one_long_row(*shape_of(op.result)[1:3])
     )
-    working = int(max(sizes, default=0) * _ROOM_FOR_WEIGHTS)
+    working = max(sizes, default=0)
     return working + _stored_estimate(module) if working and system.stores_in_sram else working
 
 
