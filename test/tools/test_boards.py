@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from xdsl_npu.dialects.npu.target import recorded_target
+from xdsl_npu.driver.api import compile_model, make_target
 from xdsl_npu.driver.compiler import load_model
 from xdsl_npu.hardware.boards import BOARDS
 from xdsl_npu.tools import npu_compile, npu_dump, npu_opt, npu_run
@@ -82,10 +83,14 @@ def test_a_board_overrides_a_recorded_target(target_for):
     assert target_for("--board", "himax-wiseeye2", source=source) == target_for("--board", "himax-wiseeye2")
 
 
-@pytest.mark.parametrize("goal", ["Size", "Performance"])
-def test_a_roomy_board_leaves_the_goal_alone(call, model, goal):
-    call(npu_compile, model, "--optimise", goal, "--board", "corstone-300", "-o", "board.tflite")
-    call(npu_compile, model, "--optimise", goal, "--accelerator-config", "ethos-u55-128", "-o", "flags.tflite")
+def test_a_roomy_board_is_no_slower_than_the_default(model):
+    on_board = compile_model(model, make_target(board="corstone-300")).summary
+    assert on_board.cycles <= compile_model(model, make_target("ethos-u55-128")).summary.cycles
+
+
+def test_a_roomy_board_leaves_size_alone(call, model):
+    call(npu_compile, model, "--optimise", "Size", "--board", "corstone-300", "-o", "board.tflite")
+    call(npu_compile, model, "--optimise", "Size", "--accelerator-config", "ethos-u55-128", "-o", "flags.tflite")
     assert Path("board.tflite").read_bytes() == Path("flags.tflite").read_bytes()
 
 

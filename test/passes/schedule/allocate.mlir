@@ -68,7 +68,7 @@ func.func @stripes(%input: !t) -> !t {
 
 // A reservation leaves a gap below the ceiling, and goes.
 // CHECK-LABEL: @reservation
-// CHECK: %a = tile.buffer <shape = [4, 4, 32], offset = 768>
+// CHECK: %a = tile.buffer <shape = [4, 4, 32], offset = 512>
 // CHECK: %b = tile.buffer <shape = [4, 4, 32], alignment = 1024, offset = 0>
 // CHECK-NOT: tile.reserve
 // CHECK: tile.end <ceiling = 1280>

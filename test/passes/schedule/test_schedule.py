@@ -5,6 +5,7 @@ import pytest
 from support.compiling import assert_exact, compiled_module, target
 from support.models import RELU, ModelBuilder, chain, small_network
 from xdsl_npu.dialects.ethosu.memory import MemoryNeeds, programs_of
+from xdsl_npu.driver.summary import summarise
 from xdsl_npu.hardware.u55.accelerators import ACCELERATORS
 from xdsl_npu.hardware.u55.commands import Dma, Kernel
 from xdsl_npu.interpreters.u55.timing import time_program
@@ -75,3 +76,32 @@ def test_weights_that_many_layers_share_stay_in_sram_if_there_is_room():
     commands = commands_of(assert_exact(build.finish(value), sram_limit=8192))
     assert sum(isinstance(command, Dma) for command in commands) == 1
     assert {command.weights[0].region for command in commands if isinstance(command, Kernel)} == {1}
+
+
+def test_the_directions_of_stripes_let_the_arena_be_little_more_than_the_input():
+    build = ModelBuilder()
+    value = build.conv(build.input([1, 64, 64, 3]), 8, stride=(2, 2))
+    for depth, stride in ((16, 1), (32, 2), (32, 1)):
+        value = build.conv(build.depthwise(value, stride=(stride, stride)), depth, (1, 1))
+    compiled = assert_exact(build.finish(value), goal="size", inferences=1)
+    assert MemoryNeeds.of(compiled).arena < 1.12 * 64 * 64 * 3
+
+
+@pytest.mark.parametrize(("width", "steps", "stay"), [(64, 12, True), (512, 2, False)])
+def test_by_default_shared_weights_stay_in_sram_if_they_save_more_than_they_take(width, steps, stay):
+    build = ModelBuilder()
+    value = build.fully_connected(build.input([1, width]), width)
+    _, weights, _ = build.graph.operators[0].inputs
+    for _ in range(steps - 1):
+        result = build.feature_map([1, width])
+        value = build.operator("FULLY_CONNECTED", [value, weights, -1], result, "FullyConnectedOptions")
+    commands = commands_of(compiled_module(build.finish(value)))
+    assert {command.weights[0].region for command in commands if isinstance(command, Kernel)} == {int(stay)}
+
+
+def test_the_default_gives_up_sram_that_buys_no_time():
+    model = chain([1, 32, 32, 1], size=128)
+    default = summarise(compiled_module(model), target().system)
+    roomy = summarise(compiled_module(model, arena_cache_size=2 << 20), target().system)
+    assert default.arena_bytes < 128 * 128 * 32
+    assert default.cycles <= 1.003 * roomy.cycles

@@ -39,6 +39,25 @@ def test_more_sram_is_never_slower():
     assert cycles[-1] <= summarise(compiled_module(model), target().system).cycles < cycles[0]
 
 
+@pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u65-256"])
+def test_a_larger_arena_cache_size_is_never_slower(accelerator):
+    def summary(size=None):
+        return summarise(
+            compiled_module(small_network(), accelerator, arena_cache_size=size), target(accelerator).system
+        )
+
+    cycles = [summary(size).cycles for size in (8_000, 11_000, 15_000, 17_000, 24_000, 400_000)]
+    assert cycles == sorted(cycles, reverse=True)
+    assert cycles[-1] <= summary().cycles
+
+
+@needs_data
+def test_the_default_s_own_size_keeps_its_orientation():
+    default = summarise(compiled_module(model_bytes("kws")), target().system)
+    limited = compiled_module(model_bytes("kws"), arena_cache_size=default.arena_bytes)
+    assert summarise(limited, target().system).cycles <= default.cycles
+
+
 def test_the_limit_of_a_dedicated_cache():
     compiled = assert_exact(small_network(), "ethos-u65-256", sram_limit=1500)
     assert MemoryNeeds.of(compiled).fast_scratch <= 1500
