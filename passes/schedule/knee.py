@@ -4,75 +4,70 @@ That is at the comfortable memory, unless a little more would save much time, or
 """
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter
 
 from ...dialects.tile.storage import ALIGNMENT
-from .graph import Node
 from .ladder import rung_within, size_of_rung
 from .planning import Planner
 from .trial import Trial
 
-_OTHER_SRAM = 24 << 10
-"""More memory must shorten the time by a larger factor than it grows the SRAM, counted with this much for the rest."""
+_WORTH_KEEPING = 1.5
+"""Shared weights stay in SRAM if the plan is then so many times as fast..."""
+_MOST_GROWTH = 4
+_LITTLE_SRAM = 16 << 10
+"""...and takes at most so many times the SRAM, or at most this much."""
 _WORTH_SAVING = 128 << 10
 """Less memory must save half of the SRAM, and at least this..."""
-_AS_FAST = 1.002
-"""...and take at most this many times as long."""
+_AS_FAST = 1.003
+"""...and take at most so many times as long."""
+_PLANNED_AS_FAST = 1.007
+"""A plan overrates what stripes cost."""
+_FEW_WEIGHTS = 0.5
+"""Of the smaller budget, the most that all weights together may take."""
 _MOST_RUNGS_DOWN = 32
 
 
-def _shared_weights(planner: Planner, durations: dict[int, float]) -> list[tuple[int, float]]:
-    """For each set that several kernels read, its bytes and the cycles that are saved if it stays in SRAM."""
-    time = planner.roomy.time
-    readers: dict[object, list[Node]] = defaultdict(list)
-    for node in planner.graph.kernels:
-        if node.computation.weights is not None and node.number in durations:
-            readers[node.computation.weights].append(node)
-    found: list[tuple[int, float]] = []
-    for first, *others in readers.values():
-        if others:
-            savings = (durations[node.number] - time.work(time.choice(node, node.box)).duration for node in others)
-            found.append((first.model.room_for(first.depth), sum(savings)))
-    return found
-
-
 def _room_for_shared_weights(planner: Planner) -> int:
+    """For all that several kernels read, or none: each part saves time at one rate, so the knee is at the end."""
+    weighted = [node for node in planner.graph.kernels if node.computation.weights is not None]
+    uses = Counter(node.computation.weights for node in weighted)
+    readers = [node for node in weighted if uses[node.computation.weights] > 1]
     plan = planner.plan_within(planner.comfortable_memory)
     if plan is None or not planner.system.stages_constants:
         return 0
-    timed = zip(plan.groups, plan.durations, strict=True)
-    durations = {group.first: cycles for group, cycles in timed if group.first == group.last}
-    room = 0
-    cycles = plan.cycles
-    choices = {room: cycles}
-    for size, saving in sorted(_shared_weights(planner, durations), key=lambda each: -each[1] / each[0]):
-        room += size
-        cycles -= saving
-        choices[room] = cycles
-    return min(choices, key=lambda room: (_OTHER_SRAM + plan.memory + room) * choices[room])
+    time = planner.roomy.time
+    durations = {group.first: cycles for group, cycles in zip(plan.groups, plan.durations, strict=True)}
+    room = sum({node.computation.weights: node.model.room_for(node.depth) for node in readers}.values())
+    cycles = plan.cycles + time.port_cycles(room)
+    for node in readers:
+        cycles -= max(durations.get(node.number, 0) - time.work(time.choice(node, node.box)).duration, 0)
+    is_affordable = plan.memory + room <= max(_MOST_GROWTH * plan.memory, _LITTLE_SRAM)
+    return room if is_affordable and _WORTH_KEEPING * cycles <= plan.cycles else 0
 
 
-def _much_smaller_budget(planner: Planner) -> int | None:
-    """The least whose plan is as fast, if there is one below half of the comfortable memory."""
+def _much_smaller_budgets(planner: Planner) -> list[int]:
+    """Of those up to half of the comfortable memory whose plans are as fast, the least and the most."""
     half = planner.comfortable_memory // 2
     roomy = planner.plan_within(planner.comfortable_memory)
-    if half < _WORTH_SAVING or roomy is None:
-        return None
+    # Free memory is not idle if weights are fetched into it long before they are used.
+    if half < _WORTH_SAVING or planner.staged_bytes > half * _FEW_WEIGHTS or roomy is None:
+        return []
 
     def is_as_fast(rung: int) -> bool:
         plan = planner.plan_within(size_of_rung(rung))
-        return plan is not None and plan.cycles <= _AS_FAST * roomy.cycles
+        return plan is not None and plan.cycles <= _PLANNED_AS_FAST * roomy.cycles
 
     highest = rung_within(half)
     if not is_as_fast(highest):
-        return None
+        return []
     lower = range(highest - _MOST_RUNGS_DOWN, highest)
-    return size_of_rung(lower.start + bisect_left(lower, True, key=is_as_fast))
+    lowest = lower.start + bisect_left(lower, True, key=is_as_fast)
+    return [size_of_rung(rung) for rung in sorted({lowest, highest})]
 
 
 def least_budget(planner: Planner) -> int:
     """The default schedule has no smaller one."""
-    return _much_smaller_budget(planner) or planner.comfortable_memory
+    return min(_much_smaller_budgets(planner), default=planner.comfortable_memory)
 
 
 def at_knee(planner: Planner) -> Trial | None:
@@ -82,9 +77,9 @@ def at_knee(planner: Planner) -> Trial | None:
     gaps = 2 * (alignment - ALIGNMENT)
     room = _room_for_shared_weights(planner)
     roomy = planner.within(planner.comfortable_memory + gaps + room)
-    budget = None if room else _much_smaller_budget(planner)
-    smaller = None if budget is None else planner.within(budget)
-    # A plan does not know what prefetching gains from memory that is free.
-    if smaller is not None and (roomy is None or smaller.cycles <= _AS_FAST * roomy.cycles):
-        return smaller
+    for budget in [] if room else _much_smaller_budgets(planner):
+        smaller = planner.within(budget)
+        # A plan does not know what prefetching gains from memory that is free.
+        if smaller is not None and (roomy is None or smaller.cycles <= _AS_FAST * roomy.cycles):
+            return smaller
     return roomy

@@ -35,10 +35,8 @@ class Ladder:
         self._planner = planner
         kernels = planner.graph.kernels
         comfortable = planner.comfortable_memory
-        staged = [node for node in kernels if node.has_streams and planner.system.stages_constants]
-        weights = {node.computation.weights or node: node.model.room_for(node.depth) for node in staged}
         # Beyond room for every weight at once, more memory changes nothing.
-        top = rung_within(int((comfortable + sum(weights.values())) * _BEYOND_WEIGHTS)) + 1
+        top = rung_within(int((comfortable + planner.staged_bytes) * _BEYOND_WEIGHTS)) + 1
         bottom = rung_within(comfortable // _LOWEST_RUNG_SHARE)
         # A search seldom goes on for more than an octave below the comfortable memory.
         searched = top - rung_within(comfortable // 2)

@@ -52,6 +52,12 @@ class Planner:
     def comfortable_memory(self) -> int:
         return self.roomy.comfortable_memory()
 
+    @cached_property
+    def staged_bytes(self) -> int:
+        """Room for all weights and scale records at once, if they are fetched at all."""
+        staged = [node for node in self.graph.kernels if node.has_streams and self.system.stages_constants]
+        return sum({node.computation.weights or node: node.model.room_for(node.depth) for node in staged}.values())
+
     def _fuser_and_plan(self, dense: bool, budget: int) -> tuple[Fuser, Plan | None]:
         fuser = self.fuser(dense, budget)
         return fuser, fuser.fastest_within(budget)

@@ -87,8 +87,8 @@ def test_the_directions_of_stripes_let_the_arena_be_little_more_than_the_input()
     assert MemoryNeeds.of(compiled).arena < 1.12 * 64 * 64 * 3
 
 
-@pytest.mark.parametrize(("width", "steps", "stay"), [(64, 12, True), (512, 2, False)])
-def test_by_default_shared_weights_stay_in_sram_if_they_save_more_than_they_take(width, steps, stay):
+@pytest.mark.parametrize(("width", "steps", "stay"), [(64, 12, True), (256, 12, False)])
+def test_by_default_shared_weights_stay_in_sram_if_they_take_little_of_it(width, steps, stay):
     build = ModelBuilder()
     value = build.fully_connected(build.input([1, width]), width)
     _, weights, _ = build.graph.operators[0].inputs
@@ -99,6 +99,7 @@ def test_by_default_shared_weights_stay_in_sram_if_they_save_more_than_they_take
     assert {command.weights[0].region for command in commands if isinstance(command, Kernel)} == {int(stay)}
 
 
+@pytest.mark.slow
 def test_the_default_gives_up_sram_that_buys_no_time():
     model = chain([1, 32, 32, 1], size=128)
     default = summarise(compiled_module(model), target().system)
