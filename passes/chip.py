@@ -23,6 +23,8 @@ class Tuning(NamedTuple):
     reshape_shallow: bool
     swap_axes: bool
     plain_factors: bool
+    skip_padding: bool = True
+    depthwise_rectifiers: bool = True
 
 
 class WindowLimits(NamedTuple):

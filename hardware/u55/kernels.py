@@ -8,7 +8,7 @@ from ..boxes import CHANNELS, COLUMNS, ROWS, Box, window_within
 from ..computations import Addresses, Choice, Computation, Configuration, Encoded, Job, Operand, Place
 from ..feature_maps import Span
 from ..geometry import BRICK, POINT, Interval, Shape, Upscale, Window, round_up
-from ..operations import UNSCALED, Element, Function, Rounding, Scale
+from ..operations import UNIT, UNSCALED, Element, Function, Rounding, Scale
 from ..output import table_index_type
 from ..systems import System
 from ..traffic import StoredMap
@@ -30,6 +30,8 @@ _BUFFERED_DEPTH = 64
 """An input up to this deep stays in SHRAM from one block of channels to the next."""
 _SHOWN_SHARE = 0.5
 """The share of the time for reading an input again that the multipliers do not hide."""
+_LARGE_COPY = 256
+"""With fewer elements, a copy's time is all in its start."""
 
 
 def _coarse(size: int) -> int:
@@ -37,8 +39,21 @@ def _coarse(size: int) -> int:
     return round_up(size, 1 << max(size.bit_length() - 2, 0))
 
 
+def _as_fast_copy(computation: Computation) -> Computation:
+    """A maximum over one position copies and clamps too, and the output stage gives it twice as fast as a sum."""
+    stage = computation.stage
+    element = computation.output.element
+    is_copy = computation.function is Function.AVERAGE_POOL and computation.window == POINT
+    is_plain = stage.is_unscaled and stage.table is None and stage.curve is None
+    is_large = math.prod(computation.output.shape) >= _LARGE_COPY
+    if is_copy and is_plain and is_large and element.bits == 8 and computation.inputs[0].element is element:
+        return computation._replace(function=Function.MAX_POOL, stage=stage._replace(scale=UNIT), divides=False)
+    return computation
+
+
 class U55Kernel(KernelModel):
     def __init__(self, computation: Computation, system: System, search: BlockSearch, encoder: WeightEncoder) -> None:
+        computation = _as_fast_copy(computation)
         self._computation = computation
         self._system = system
         self._accelerator = ACCELERATORS[system.accelerator_name]
@@ -51,7 +66,7 @@ class U55Kernel(KernelModel):
         self.memory_inputs = (0, _CODES) if computation.is_coded else self._arrangement.memory_inputs
         self._source = computation.inputs[self.memory_inputs[0]]
         function = computation.function
-        is_copy = function is Function.AVERAGE_POOL and computation.window == POINT
+        is_copy = function in (Function.AVERAGE_POOL, Function.MAX_POOL) and computation.window == POINT
         self.replaceable_inputs = self.memory_inputs if function.is_elementwise or is_copy else ()
         self.stream_layout = (
             computation.weights,

@@ -11,6 +11,10 @@ from ...dialects.tensors import element_of
 from .folding import only_kernels_read
 
 
+def _is_compared(op: Operation) -> bool:
+    return isinstance(op, npu.ComputeOp | npu.ViewOp | npu.ConstantOp)
+
+
 def _is_worth_sharing(op: Operation) -> bool:
     """A 32-bit value is large, and with a single user it often merges into that. An output needs its own kernel."""
     return isinstance(op, npu.ComputeOp) and element_of(op.result).bits < 32 and only_kernels_read(op.result)
@@ -22,7 +26,7 @@ def merge_duplicates(module: ModuleOp) -> None:
         earliest: dict[Hashable, SSAValue] = {}
         equals: dict[SSAValue, SSAValue] = {}
         for op in list(function.body.ops):
-            if not isinstance(op, npu.ComputeOp | npu.ViewOp | npu.ConstantOp):
+            if not _is_compared(op):
                 continue
             result = op.results[0]
             operands = tuple(equals.get(operand, operand) for operand in op.operands)

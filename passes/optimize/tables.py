@@ -1,5 +1,6 @@
 """Any chain of pointwise ops on one 8-bit tensor is a table, and some tables are only a clamp."""
 
+from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -15,24 +16,32 @@ from ..rewriting import Pattern, only_producer
 _LONGEST_CHAIN = 12
 
 
-def _variables(op: npu.AnyCompute) -> list[SSAValue] | None:
-    """The operands that are not single constants; None if the op treats elements differently by position."""
-    variables = [v for v in op.operands if not (isinstance(v.owner, npu.ConstantOp) and size_of(v) == 1)]
+def _is_parameter(value: SSAValue, channels: int) -> bool:
+    is_for_each = size_of(value) == channels and shape_of(value)[-1:] == (channels,)
+    return isinstance(value.owner, npu.ConstantOp) and (size_of(value) == 1 or is_for_each)
+
+
+def _variables(op: npu.AnyCompute, channels: int) -> list[SSAValue] | None:
+    """The operands that are not such constants; None if the op treats elements differently by position."""
+    variables = [operand for operand in op.operands if not _is_parameter(operand, channels)]
     is_uniform = op.output.channels is None and all(shape_of(v) == shape_of(op.result) for v in variables)
     return variables if is_uniform and isinstance(op, npu.ElementwiseOp | npu.RequantizeOp) else None
 
 
-def _chain(last: npu.AnyCompute) -> tuple[SSAValue, list[npu.AnyCompute]] | None:
-    """The nearest 8-bit value that alone decides an op's result, and the ops from it, in order."""
+def pointwise_chain(last: npu.AnyCompute, channels: int = 1) -> tuple[SSAValue, list[npu.AnyCompute]] | None:
+    """The nearest 8-bit value that alone decides an op's result, and the ops from it, in order.
+
+    Their constants have one value, or one for each of `channels`.
+    """
     chain = [last]
-    frontier = dict.fromkeys(_variables(last) or ())
+    frontier = dict.fromkeys(_variables(last, channels) or ())
     while frontier and len(chain) <= _LONGEST_CHAIN:
         if len(frontier) == 1 and element_of(source := next(iter(frontier))).bits == 8:
             return source, chain[::-1]
         for value in frontier:
             op = cast(npu.AnyCompute, value.owner)
             is_inner = isinstance(value.owner, npu.ComputeOp) and all(use.operation in chain for use in value.uses)
-            if is_inner and (variables := _variables(op)) is not None:
+            if is_inner and (variables := _variables(op, channels)) is not None:
                 del frontier[value]
                 chain.append(op)
                 frontier.update(dict.fromkeys(variables))
@@ -42,25 +51,30 @@ def _chain(last: npu.AnyCompute) -> tuple[SSAValue, list[npu.AnyCompute]] | None
     return None
 
 
+def tabulated(source: SSAValue, chain: Sequence[npu.AnyCompute]) -> Array:
+    """A chain's result, with a row for each value of its source. If the channels differ, each has a column."""
+    element = element_of(source)
+    values: dict[SSAValue, Array] = {source: np.arange(element.min, element.max + 1)[:, None]}
+    for link in chain:
+        operands = [values[v] if v in values else cast(Array, npu.constant_value(v)).ravel() for v in link.operands]
+        values[link.result] = compute(link, operands)
+    return values[chain[-1].result]
+
+
 class ChainToTable(Pattern[npu.AnyCompute]):
     """Pointwise ops from 8 bits to 8 bits become one table, if that saves a kernel."""
 
     ROOTS = (npu.ElementwiseOp, npu.RequantizeOp)
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
-        if element_of(op.result).bits != 8 or (found := _chain(op)) is None:
+        if element_of(op.result).bits != 8 or (found := pointwise_chain(op)) is None:
             return None
         source, chain = found
         producer = cast(npu.AnyCompute | None, only_producer(source, npu.ComputeOp))
         can_merge = isinstance(op, npu.ElementwiseOp) and producer is not None and not producer.is_bare
         if len(chain) == 1 and not can_merge:
             return None
-        element = element_of(source)
-        values: dict[SSAValue, Array] = {source: np.arange(element.min, element.max + 1)}
-        for link in chain:
-            operands = [values[v] if v in values else cast(Array, npu.constant_value(v)).ravel() for v in link.operands]
-            values[link.result] = compute(link, operands)
-        return build.look_up(source, values[op.result], element_of(op.result))
+        return build.look_up(source, tabulated(source, chain).ravel(), element_of(op.result))
 
 
 class TableToClamp(Pattern[npu.ComputeOp[Any]]):

@@ -21,6 +21,8 @@ class FillLanesPass(ModulePass):
     - `reshape_shallow`: a convolution of few channels may take neighbouring pixels as further channels.
     - `swap_axes`: a layer's height and width may change places.
     - `plain_factors`: an 8-bit ADD or SUB may use two plain factors in place of a rescaled operand.
+    - `skip_padding`: an elementwise op may leave out the channels that pad an operand.
+    - `depthwise_rectifiers`: a PRELU may become a depthwise convolution.
     """
 
     name = "npu-fill-lanes"
@@ -28,8 +30,12 @@ class FillLanesPass(ModulePass):
     reshape_shallow: bool = True
     swap_axes: bool = True
     plain_factors: bool = True
+    skip_padding: bool = True
+    depthwise_rectifiers: bool = True
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        options = Tuning(self.reshape_shallow, self.swap_axes, self.plain_factors)
-        for patterns in chip_of(op).tuning_rounds(op, options):
+        options = Tuning(
+            self.reshape_shallow, self.swap_axes, self.plain_factors, self.skip_padding, self.depthwise_rectifiers
+        )
+        for patterns in filter(None, chip_of(op).tuning_rounds(op, options)):
             apply_patterns(op, (MergeViews(), *patterns))

@@ -23,7 +23,9 @@ from ..optimize.regrouping import ReshapeConvolution
 from ..rewriting import Pattern
 from . import sums, transposes
 from .narrow_constants import NarrowConstantOperand
-from .orientation import orientation_for
+from .orientation import is_short_of_memory, orientation_for
+from .padded_sums import SkipPaddedChannels
+from .rectifiers import RectifyByDepthwise
 
 _SMALL_INPUT = 4096
 """Padding an input of up to this many elements costs little time and SRAM."""
@@ -94,8 +96,12 @@ def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Patter
     regrouping = (
         (ExpandDepthMultiplier(), ReshapeConvolution(module, WindowLimits())) if options.reshape_shallow else ()
     )
+    skipping = (SkipPaddedChannels(),) if options.skip_padding else ()
+    may_interleave = options.depthwise_rectifiers and not is_short_of_memory(module, target_of(module))
+    rectifying = (RectifyByDepthwise(module),) if may_interleave else ()
     return (
         (NarrowConstantOperand(), *reshaping, *swapping, views.SinkView()),
         (*regrouping, views.SinkView()),
+        (*skipping, *rectifying),
         (*factoring, *transposes.PATTERNS, FoldNarrowChannels()),
     )

@@ -17,6 +17,7 @@ from ...hardware.systems import System
 from ...hardware.u55.accelerators import ACCELERATORS, Accelerator
 from ...hardware.u55.weights import RECORD_BYTES
 from ..rewriting import Pattern
+from .rectifiers import memory_for_rectifiers
 
 _WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _WORTH_SWAPPING = 1.1
@@ -77,7 +78,7 @@ def _stored_bytes(value: SSAValue) -> int:
 
 
 def memory_for_fast_orientation(module: ModuleOp, system: System) -> int:
-    """The SRAM from which speed may decide: a layer that is fastest with few rows can hardly be striped."""
+    """The SRAM from which speed may decide: a layer with few rows, or with interleaved ones, can hardly be striped."""
     accelerator = ACCELERATORS[system.accelerator_name]
     ops = [cast(npu.AnyCompute, op) for op in module.walk() if isinstance(op, _WINDOW_OPS)]
     sizes = (
@@ -85,7 +86,7 @@ def memory_for_fast_orientation(module: ModuleOp, system: System) -> int:
         for op in ops
         if _wastes_lanes(accelerator, *shape_of(op.result)[1:3]) or _is_one_long_row(*shape_of(op.result)[1:3])
     )
-    working = max(sizes, default=0)
+    working = max(max(sizes, default=0), memory_for_rectifiers(module))
     return working + _stored_estimate(module) if working and system.stores_in_sram else working
 
 
@@ -103,16 +104,18 @@ def _is_one_long_row(height: int, width: int) -> bool:
     return height == 1 and width >= _LONG_ROW
 
 
+def is_short_of_memory(module: ModuleOp, target: Target) -> bool:
+    """Whether layers must keep a form that can be striped."""
+    limits = [limit for limit in (target.sram_limit, target.system.arena_cache_size) if limit is not None]
+    return target.goal is Goal.SIZE or bool(limits and min(limits) < memory_for_fast_orientation(module, target.system))
+
+
 def orientation_for(module: ModuleOp, target: Target) -> SwapAxes:
     """For speed, a small odd width becomes the height, since a micro-block is two columns wide.
 
     When SRAM is short, a long single row becomes a column instead, since only rows can be striped.
     """
-    accelerator, limits = (
-        ACCELERATORS[target.system.accelerator_name],
-        (target.sram_limit, target.system.arena_cache_size),
-    )
-    needed = memory_for_fast_orientation(module, target.system)
-    if target.goal is Goal.SIZE or any(limit is not None and limit < needed for limit in limits):
+    accelerator = ACCELERATORS[target.system.accelerator_name]
+    if is_short_of_memory(module, target):
         return SwapAxes(_is_one_long_row)
     return SwapAxes(lambda height, width: _wastes_lanes(accelerator, height, width))
