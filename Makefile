@@ -3,6 +3,8 @@ PYTEST_FLAGS ?=
 BIN := .venv/bin
 INSTALLED := .venv/installed
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Without bytecode, each of the tests' hundreds of processes would compile the whole source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test lit pytest test-slow lint typecheck format docs benchmark clean
 

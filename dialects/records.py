@@ -65,7 +65,9 @@ def print_bytes(printer: Printer, data: bytes) -> None:
 
 
 def print_value(printer: Printer, value: Any) -> None:
-    if hasattr(value, "print_literal"):
+    if type(value) is int:
+        printer.print_string(str(value))
+    elif hasattr(value, "print_literal"):
         value.print_literal(printer)
     elif isinstance(value, Packed):
         printer.print_attribute(dense_of(value))
@@ -134,8 +136,15 @@ def _parse_packed(parser: AttrParser) -> Packed:
     return packed or parser.raise_error("expected a dense array of integers or floats")
 
 
+@cache
+def _parts_of(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
+    return typing.get_origin(annotation), typing.get_args(annotation)
+
+
 def parse_value(parser: AttrParser, annotation: Any) -> Any:
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if annotation is int:
+        return parser.parse_integer(allow_boolean=False)
+    origin, arguments = _parts_of(annotation)
     if origin in (types.UnionType, typing.Union):
         return None if parser.parse_optional_keyword("none") else parse_value(parser, arguments[0])
     if origin is tuple:
@@ -148,8 +157,6 @@ def parse_value(parser: AttrParser, annotation: Any) -> Any:
         return _parse_record(parser, annotation)
     if issubclass(annotation, Enum):
         return parser.parse_str_enum(cast(Any, annotation))
-    if annotation is int:
-        return parser.parse_integer(allow_boolean=False)
     if annotation is bool:
         return parser.parse_boolean()
     if annotation is str:

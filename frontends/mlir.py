@@ -27,6 +27,7 @@ from xdsl.utils.exceptions import DiagnosticException, ParseError
 from ..dialects.constraints import place_of
 from ..hardware.errors import NpuError
 from .foreign import MLIR_BYTECODE
+from .mlir_tokens import QuickLexer
 from .tosa_text_dense import DenseParser
 
 MAX_CONTROL_FLOW_NESTING = 32
@@ -35,6 +36,9 @@ MAX_REGION_NESTING = MAX_CONTROL_FLOW_NESTING + 2
 MAX_SCALAR_BITS = 64
 _BAD_VALUES = (DiagnosticException, ValueError, OverflowError, MemoryError, struct.error)
 _LOCATION_ALIAS = re.compile(r"^[ \t]*(#[\w$.-]+)\s*=\s*loc\(", re.MULTILINE)
+_ASSIGNED_LOCATION = re.compile(r"=\s*loc\(")
+"""Much quicker to search for than a whole alias."""
+_TENSOR_TYPE = re.compile(r"tensor<[\dx]*(?:\w+|!quant\.uniform<[^<>\"/!#]*>)>")
 _TOSA_VERSION = re.compile(r'(?:#tosa\.target_env<\s*specification_version|tosa\.fbs_version)\s*=\s*"([^"\n]*)"')
 
 
@@ -52,10 +56,15 @@ class ModelParser(DenseParser):
 
     def __init__(self, context: Context, text: str, name: str, first_line: int) -> None:
         super().__init__(context, text, name)
+        lexer = QuickLexer(self.lexer.input)
+        lexer.pos = self.lexer.pos
+        self._parser_state.lexer = lexer
+        self._tensor_types: dict[str, TypeAttribute | None] = {}
         self._file_name = StringAttr(name)
         self._first_line = first_line
         self._line_ends = [match.start() for match in re.finditer("\n", text)]
-        self._alias_starts = {match[1]: match.end() for match in _LOCATION_ALIAS.finditer(text)}
+        aliases = _LOCATION_ALIAS.finditer(text) if _ASSIGNED_LOCATION.search(text) else ()
+        self._alias_starts = {match[1]: match.end() for match in aliases}
         self._locations: dict[str, LocationAttr] = {}
         self._nesting = 0
         self._first_uses: dict[str, int] = {}
@@ -71,6 +80,17 @@ class ModelParser(DenseParser):
         if text is None and (escaped := self.parse_optional_bytes_literal()) is not None:
             return escaped.decode(errors="replace")
         return text
+
+    def parse_optional_type(self) -> TypeAttribute | None:
+        """Each use of a value spells its type again, so a spelling is parsed only once."""
+        match = _TENSOR_TYPE.match(self.lexer.input.content, self.pos)
+        if match is None:
+            return super().parse_optional_type()
+        if match[0] in self._tensor_types:
+            self._resume_from(match.end())
+        else:
+            self._tensor_types[match[0]] = super().parse_optional_type()
+        return self._tensor_types[match[0]]
 
     def _parse_optional_integer_or_float_type(self) -> TypeAttribute | None:
         span = self._current_token.span
@@ -175,7 +195,7 @@ def refuse_bytecode(data: bytes, name: str = "") -> None:
 
 def _check_tosa_version(text: str) -> None:
     """Before parsing, which would stop at another version's operators without saying why."""
-    for match in _TOSA_VERSION.finditer(text):
+    for match in _TOSA_VERSION.finditer(text) if "tosa." in text else ():
         in_comment = text[text.rfind("\n", 0, match.start()) + 1 : match.start()].lstrip().startswith("//")
         if not in_comment and match[1].split(".")[:2] != ["1", "0"]:
             raise NpuError(f"the graph is for TOSA {match[1]}, but only TOSA 1.0 is supported")

@@ -1,18 +1,21 @@
 """Dense constants as MLIR writes them. xDSL misreads hexadecimal floats and the bytes of i1, i4 and i48."""
 
+import json
 import math
 import re
 import struct
 from typing import Any, cast
 
 import numpy as np
-from xdsl.dialects.builtin import AnyFloat, BytesAttr, DenseIntOrFPElementsAttr, IntegerType, Signedness
+from xdsl.dialects.builtin import AnyFloat, BytesAttr, DenseIntOrFPElementsAttr, IntegerType, Signedness, TensorType
+from xdsl.ir import Attribute
 from xdsl.parser import Parser
 
-from ..dialects.tensors import MAX_TENSOR_BYTES
+from ..dialects.tensors import MAX_TENSOR_BYTES, storage_dtype
 
 Dense = DenseIntOrFPElementsAttr[Any]
 _HEXADECIMAL = re.compile(r'<\s*"0x([0-9A-Fa-f]*)"\s*>')
+_INTEGER_LISTS = re.compile(r"<(\[[-0-9\[\], ]*\])>")
 _METADATA = re.compile(r"^[ \t]*\{-#.*?#-\}", re.MULTILINE | re.DOTALL)
 _RESOURCE = re.compile(r'(?<![\w$.-])(?:"([^"\n]*)"|([\w$.-]+))\s*:\s*"0x([0-9A-Fa-f]*)"')
 _ARRAY_OF_INTEGERS = re.compile(r"<\s*(?P<type>[su]?i(?P<bits>\d+))")
@@ -40,6 +43,28 @@ def _from_bytes(data: bytes, type: Any) -> Dense:
     return DenseIntOrFPElementsAttr(type, BytesAttr(data * count if len(data) == size else data))
 
 
+def _is_plain_tensor(type: Any) -> bool:
+    is_tensor = isinstance(type, TensorType)
+    tensor = cast("TensorType[Attribute]", type)
+    return is_tensor and isinstance(tensor.element_type, IntegerType | AnyFloat) and tensor.has_static_shape()
+
+
+def _from_integers(literal: str, type: Any) -> Dense | None:
+    """Nested lists of decimal integers, all at once. None for anything unusual or wrong, which goes token by token."""
+    element = type.element_type
+    dtype = storage_dtype(element)
+    if dtype is None or dtype.kind not in "iu" or element.bitwidth != 8 * dtype.itemsize:
+        return None
+    try:
+        values = np.array(json.loads(literal), np.int64)
+    except (ValueError, OverflowError):
+        return None
+    limits = np.iinfo(dtype)
+    if not values.size or values.shape != type.get_shape() or values.min() < limits.min or values.max() > limits.max:
+        return None
+    return DenseIntOrFPElementsAttr(type, BytesAttr(values.astype(dtype).tobytes()))
+
+
 class DenseParser(Parser):
     """A `dense_resource` becomes an ordinary constant."""
 
@@ -47,7 +72,12 @@ class DenseParser(Parser):
 
     def _parse_constant_type(self) -> Any:
         self.parse_punctuation(":", " in dense attribute")
-        type: Any = self._parse_dense_literal_type()
+        start = self.pos
+        type: Any = self.parse_optional_type()
+        if not _is_plain_tensor(type):
+            # xDSL's check names the fault, but takes a millisecond.
+            self._resume_from(start)
+            type = self._parse_dense_literal_type()
         if math.prod(type.get_shape()) * type.element_type.compile_time_size > MAX_TENSOR_BYTES:
             self.raise_error(f"a constant of type {type} is past the limit of {MAX_TENSOR_BYTES} bytes")
         return type
@@ -70,6 +100,11 @@ class DenseParser(Parser):
         if match := _HEXADECIMAL.match(self.lexer.input.content, self.pos):
             self._resume_from(match.end())
             return _from_bytes(bytes.fromhex(match[1]), self._parse_constant_type())
+        if match := _INTEGER_LISTS.match(self.lexer.input.content, self.pos):
+            self._resume_from(match.end())
+            if (dense := _from_integers(match[1], self._parse_constant_type())) is not None:
+                return dense
+            self._resume_from(match.start())
         self.parse_punctuation("<", " in dense attribute")
         if self.parse_optional_punctuation(">"):
             return _from_bytes(b"", self._parse_constant_type())

@@ -3,7 +3,11 @@
 With `--no-skips`, a test fails where it would be skipped for want of a tool or of the data.
 """
 
+import gc
+
 import pytest
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def pytest_addoption(parser):
@@ -15,6 +19,12 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "seeds(quick, long): how many seeds a property test takes")
     config.addinivalue_line("markers", "slow: takes many seconds, as a whole suite does, so is for `make test-slow`")
+
+
+def pytest_collection_finish():
+    """The cycle collector would otherwise go through all that is imported and collected, again and again."""
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def pytest_generate_tests(metafunc):
