@@ -5,12 +5,13 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 
 _Method = Callable[..., object]
 _COMPILES_EACH_METHOD_APART = sys.version_info < (3, 13)
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+_LARGE_BLOCK = 4 << 20
 
 
 def _deferred(create: Callable[..., _Method], name: str, *arguments: object, **options: object) -> _Method:
@@ -18,10 +19,12 @@ def _deferred(create: Callable[..., _Method], name: str, *arguments: object, **o
     build = partial(create, name, *arguments, **options)
     if name == "__init__":
         return build()
-    built = cache(build)
+    built: _Method | None = None
 
     def method(*operands: object, **named: object) -> object:
-        return built()(*operands, **named)
+        nonlocal built
+        built = built or build()
+        return built(*operands, **named)
 
     method.__name__ = name
     return method
@@ -39,6 +42,8 @@ def start_quickly() -> None:
     # The cycle collector finds little to free in a compile, and a pool of BLAS threads would stay idle.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Once glibc has had so large a block back, it keeps freed memory, and arrays no longer fault their pages in anew.
+    bytes(_LARGE_BLOCK)
     defer_dataclass_methods()
     # NumPy builds many generic types, which is slower once xDSL has had `typing_extensions` patch `typing`.
     import_module("numpy")

@@ -1,6 +1,7 @@
 """What a TFLite model holds besides its operators: element types, tensor details, metadata and signatures."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import (
@@ -36,6 +37,7 @@ class OpaqueType(RecordAttr[Opaque], TypeAttribute):
     name = "tfl.opaque"
 
 
+_NAMES_REMEMBERED = 4096
 _NUMPY_TYPES = (
     *("float16", "float32", "float64", "bool"),
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -90,7 +92,9 @@ def label_of(value: SSAValue) -> TensorLabel:
     return TensorLabel(names[0] if names else "", tables[0] if tables else None)
 
 
+@lru_cache(_NAMES_REMEMBERED)
 def name_location(name: str) -> LocationAttr:
+    """A tensor is named when it is read, and again when it is lowered."""
     return NameLoc(StringAttr(name), NoneAttr())
 
 

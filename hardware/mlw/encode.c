@@ -23,7 +23,7 @@ enum {
 typedef struct {
     int size, width, direct_offset, uncompressed_bits, entries[MAX_PALETTE];
     int16_t index_of[VALUE_COUNT];
-    uint16_t bits[VALUE_COUNT][LANES];
+    int16_t bits[VALUE_COUNT][LANES];
 } Palette;
 
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
 
 static int value_of(int weight)
 {
-    return weight < 0 ? -2 * weight + 1 : 2 * weight;
+    return 2 * abs(weight) + (weight < 0);
 }
 
 static int bits_for(int largest)
@@ -99,8 +99,8 @@ static uint64_t fill_palette(Palette *palette, const Frequency *common, int dist
         int value = common[i].value, index = i < size ? i : size + value - palette->direct_offset;
         palette->index_of[value] = (int16_t)index;
         for (int coding = 0; coding < CODINGS; coding++) {
-            palette->bits[value][coding] = (uint16_t)coded_bits(palette, index, coding);
-            totals[coding] += (uint64_t)common[i].count * palette->bits[value][coding];
+            palette->bits[value][coding] = (int16_t)coded_bits(palette, index, coding);
+            totals[coding] += (uint64_t)common[i].count * (uint64_t)palette->bits[value][coding];
         }
     }
     for (int coding = 0; coding < CODINGS; coding++)
@@ -142,36 +142,55 @@ typedef struct {
     uint8_t entered_from[2];    /* otherwise the state before, without and with runs */
 } Decision;
 
-static void price_group(const int16_t *weights, size_t count, const Palette *palettes, uint32_t *run,
-                        int32_t prices[RUN_MODES][LANES])
+/* Compilers make vector code of a look-up in this, and not of a shift by the lane's number. */
+static const uint16_t LANE_BITS[LANES] = {1 << 0, 1 << 1, 1 << 2,  1 << 3,  1 << 4,  1 << 5,  1 << 6,  1 << 7,
+                                          1 << 8, 1 << 9, 1 << 10, 1 << 11, 1 << 12, 1 << 13, 1 << 14, 1 << 15};
+
+static int16_t lesser(int16_t first, int16_t second)
 {
-    uint16_t plain[LANES] = {0}, nonzero[LANES] = {0};
-    int32_t run_bits[NO_RUNS] = {0};
+    return first < second ? first : second;
+}
+
+static void price_group(const int16_t *weights, size_t count, const Palette *palettes, uint32_t *run,
+                        int16_t prices[RUN_MODES][LANES])
+{
+    int16_t plain[LANES] = {0}, nonzero[LANES] = {0};
+    /* A byte for each run divisor. A weight ends a run, and a zero costs a bit where it fills the divisor. */
+    static const uint32_t ENDING_BITS = 0x04030201;
+    static const uint32_t ZERO_BITS[8] = {0x01010101, 0x1, 0x101, 0x1, 0x10101, 0x1, 0x101, 0x1};
+    uint32_t run_bits = 0, length = *run;
     for (size_t i = 0; i < count; i++) {
         int value = value_of(weights[i]);
         for (int coding = 0; coding < LANES; coding++) {
             plain[coding] += palettes[0].bits[value][coding];
             nonzero[coding] += palettes[1].bits[value][coding];
         }
-        *run = value ? 0 : *run + 1;
-        for (int divisor = 0; divisor < NO_RUNS; divisor++)
-            run_bits[divisor] += value ? 1 + divisor : !(*run & ((1u << divisor) - 1));
+        uint32_t if_zero = value ? 0 : UINT32_MAX;
+        length = (length + 1) & if_zero;
+        run_bits += (ZERO_BITS[length % 8] & if_zero) | (ENDING_BITS & ~if_zero);
     }
+    *run = length;
+    /* The spare lanes are never chosen. One unusable value is as bad as many, so totals fit 16 bits. */
+    static const int16_t SPARE[LANES] = {[CODINGS] = UNUSABLE, UNUSABLE, UNUSABLE};
     for (int coding = 0; coding < LANES; coding++) {
-        for (int divisor = 0; divisor < NO_RUNS; divisor++)
-            prices[divisor][coding] = nonzero[coding] + run_bits[divisor];
-        prices[NO_RUNS][coding] = plain[coding];
+        prices[NO_RUNS][coding] = lesser(plain[coding] + SPARE[coding], UNUSABLE);
+        nonzero[coding] = lesser(nonzero[coding] + SPARE[coding], UNUSABLE);
     }
+    for (int divisor = 0; divisor < NO_RUNS; divisor++)
+        for (int coding = 0; coding < LANES; coding++)
+            prices[divisor][coding] = nonzero[coding] + (int16_t)(run_bits >> 8 * divisor & 0xFF);
 }
 
-static int cheapest_state(int32_t totals[RUN_MODES][LANES], int first_mode, int end_mode)
+/* The first of them, if several are equal. */
+static int cheapest_state(int16_t totals[RUN_MODES][LANES], int first_mode, int end_mode)
 {
+    const int16_t *by_state = (const int16_t *)totals;
+    int16_t least = INT16_MAX;
+    for (int state = first_mode * LANES; state < end_mode * LANES; state++)
+        least = lesser(least, by_state[state]);
     int best = first_mode * LANES;
-    int32_t least = totals[first_mode][0];
-    for (int mode = first_mode; mode < end_mode; mode++)
-        for (int coding = 0; coding < CODINGS; coding++)
-            if (totals[mode][coding] < least)
-                least = totals[mode][coding], best = mode * LANES + coding;
+    while (by_state[best] != least)
+        best++;
     return best;
 }
 
@@ -181,10 +200,10 @@ static bool choose_states(const int16_t *weights, size_t count, const Palette *p
     Decision *decisions = malloc((groups + 1) * sizeof *decisions);
     if (!decisions)
         return false;
-    int32_t totals[RUN_MODES][LANES], prices[RUN_MODES][LANES];
+    int16_t totals[RUN_MODES][LANES], prices[RUN_MODES][LANES];
     for (int mode = 0; mode < RUN_MODES; mode++)
         for (int coding = 0; coding < LANES; coding++)
-            totals[mode][coding] = palette_bits(&palettes[mode != NO_RUNS]);
+            totals[mode][coding] = (int16_t)palette_bits(&palettes[mode != NO_RUNS]);
     uint32_t run = 0;
     for (size_t group = 0; group < groups; group++) {
         size_t start = group * GROUP;
@@ -200,15 +219,15 @@ static bool choose_states(const int16_t *weights, size_t count, const Palette *p
             decisions[group].entered_from[with_runs] = (uint8_t)best[crosses ? !with_runs : with_runs];
         }
         for (int mode = 0; mode < RUN_MODES; mode++) {
-            int32_t limit = entry[mode != NO_RUNS];
-            unsigned stayed = 0;
+            int16_t limit = (int16_t)entry[mode != NO_RUNS];
+            uint16_t stayed = 0;
             for (int coding = 0; coding < LANES; coding++) {
-                int32_t total = totals[mode][coding];
-                stayed |= (unsigned)(total <= limit) << coding;
+                int16_t total = totals[mode][coding];
+                stayed |= LANE_BITS[coding] & -(total <= limit);
                 /* Only differences matter, so keep the totals small. */
-                totals[mode][coding] = (total <= limit ? total : limit) + prices[mode][coding] - least[0];
+                totals[mode][coding] = lesser(total, limit) + prices[mode][coding] - (int16_t)least[0];
             }
-            decisions[group].stayed[mode] = (uint16_t)stayed;
+            decisions[group].stayed[mode] = stayed;
         }
     }
     int state = cheapest_state(totals, 0, RUN_MODES);

@@ -6,7 +6,7 @@ turns are priced apart, one for each kind of block. docs/cycle-model.md gives th
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -231,7 +231,9 @@ class Turns:
         )
 
 
+@lru_cache(1)
 def _turns_of(work: Workload, system: System, block: Shape) -> Turns:
+    """A summary asks for a kernel's cost and then for its limit."""
     return Turns(work, system, np.array(block, np.float64)[:, np.newaxis])
 
 

@@ -6,7 +6,7 @@ Each op gets a phase. Even phases run on the CPU and odd ones on the NPU.
 from collections.abc import Collection, Hashable, Sequence
 
 from xdsl.ir import Operation, SSAValue
-from xdsl.traits import get_effects, is_side_effect_free
+from xdsl.traits import get_effects
 
 from ...dialects import tfl
 from ...dialects.effects import is_variable
@@ -22,7 +22,7 @@ def _state_of(op: Operation) -> list[Hashable] | None:
     state: list[Hashable] = [value for value in op.operands if is_variable(value)]
     if not isinstance(op, tfl.OperatorOp):
         return state
-    if get_effects(op) is None:
+    if (effects := get_effects(op)) is None:
         return None
     for value in filter(is_tensor, (*op.operands, *op.results)):
         if isinstance(element := element_type_of(value), OpaqueType) and element.data.kind == "RESOURCE":
@@ -32,7 +32,7 @@ def _state_of(op: Operation) -> list[Hashable] | None:
             options = maker.parameters.options
             state.append(dict(options.fields).get("shared_name", "") if options else "")
     # A random operator, say, has state that no operand names.
-    return state if state or is_side_effect_free(op) else None
+    return state if state or not effects else None
 
 
 def dependencies(ops: Sequence[Operation], by_variable: bool) -> Dependencies:
