@@ -10,11 +10,12 @@ import typing
 from abc import ABCMeta
 from collections.abc import Callable
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr
-from xdsl.ir import Attribute, Data, Operation, SSAValue
+from xdsl.ir import Attribute, Data, Operation, OpOperands, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
@@ -207,6 +208,12 @@ class RecordOp(Operation, Generic[RecordT], metaclass=_WithoutVirtualSubclasses)
     REGIONS: ClassVar[int] = 0
     CONSTRAINTS: ClassVar[tuple[Constraint[Any], ...]] = ()
     traits = traits_def()
+
+    if not typing.TYPE_CHECKING:
+        # These mean what xDSL's do, with no call of a Python function. Passes use them more than anything else.
+        __hash__ = object.__hash__
+        _operand_view = cached_property(OpOperands)
+        operands = property(attrgetter("_operand_view"), Operation.operands.fset)
 
     @classmethod
     def build(
