@@ -7,7 +7,7 @@ import gc
 
 import pytest
 
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
+OBJECTS_BETWEEN_COLLECTIONS = 400_000
 
 
 def pytest_addoption(parser):
