@@ -1,17 +1,23 @@
 """From one budget to one tiling: its layouts and spills, the fastest plan, and a packing that fits."""
 
+import math
 from functools import cache, cached_property
 
 from ...dialects.tile.storage import Buffer
 from .fusion import Fuser, Plan
 from .graph import Buffers
 from .layouts import with_layouts
-from .spilling import undecided_buffers, with_spills
+from .spilling import undecided_buffers, with_few_spills, with_spills
 from .trial import Problem, Trial, trial_of
 
 _DENSE_TOLERANCE = 1.25
 """When memory is short, a tensor stays dense if its kernels take at most this many times as long as with bricks."""
 _RETRIES = 4
+_SPARING_ROUNDS = 4
+
+
+def _unfittable_nodes(fuser: Fuser, cache_size: int) -> tuple[int, ...]:
+    return fuser.unfittable_nodes(cache_size) if fuser.largest_node() > cache_size else ()
 
 
 class Planner:
@@ -25,6 +31,7 @@ class Planner:
         """With the fastest layouts, and nothing spilled."""
         self._fusers: dict[tuple[Buffer, ...], Fuser] = {tuple(buffers.values()): self.roomy}
         self._planned = cache(self._fuser_and_plan)
+        self._unfittable = cache(_unfittable_nodes)
         self.within = cache(self._fitting_trial)
 
     def _buffers_with_layouts(self, dense: bool) -> Buffers:
@@ -39,13 +46,15 @@ class Planner:
             self._fusers[key] = self.roomy.with_buffers(buffers)
         return self._fusers[key]
 
-    def fuser(self, dense: bool, cache_size: int | None = None) -> Fuser:
+    def fuser(self, dense: bool, cache_size: int | None = None, sparing_rounds: int = 0) -> Fuser:
         """For one choice of layouts, with as many tensors spilled as a dedicated cache demands."""
         fuser = self._fuser_for(self._laid_out(dense))
         if cache_size is None or not self.system.has_dedicated_cache:
             return fuser
-        while fuser.largest_node() > cache_size and (tight := fuser.unfittable_nodes(cache_size)):
-            fuser = self._fuser_for(with_spills(self.graph, fuser.buffers, tight, cache_size))
+        while tight := self._unfittable(fuser, cache_size):
+            spill = with_few_spills if sparing_rounds > 0 else with_spills
+            sparing_rounds -= 1
+            fuser = self._fuser_for(spill(self.graph, fuser.buffers, tight, cache_size))
         return fuser
 
     @cached_property
@@ -59,8 +68,10 @@ class Planner:
         return sum({node.computation.weights or node: node.model.room_for(node.depth) for node in staged}.values())
 
     def _fuser_and_plan(self, dense: bool, budget: int) -> tuple[Fuser, Plan | None]:
-        fuser = self.fuser(dense, budget)
-        return fuser, fuser.fastest_within(budget)
+        """Fewer spills mean finer stripes, and either may be the faster."""
+        fusers = dict.fromkeys(self.fuser(dense, budget, rounds) for rounds in (0, _SPARING_ROUNDS))
+        planned = [(fuser, fuser.fastest_within(budget)) for fuser in fusers]
+        return min(planned, key=lambda each: each[1].cycles if each[1] else math.inf)
 
     def _is_short(self, budget: int) -> bool:
         return self.roomy.largest_node() > budget

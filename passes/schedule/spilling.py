@@ -1,11 +1,11 @@
 """With a dedicated cache: which tensors lie in the arena instead."""
 
-from bisect import bisect_right
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
 
 from ...dialects.tile.storage import Buffer, Space, working_space
 from ...hardware.systems import System
-from .graph import Buffers, CpuNode, Graph
+from .graph import Buffers, CpuNode, Graph, Tensor
 
 
 def undecided_buffers(graph: Graph, system: System) -> Buffers:
@@ -23,13 +23,52 @@ def undecided_buffers(graph: Graph, system: System) -> Buffers:
     return buffers
 
 
-def with_spills(graph: Graph, buffers: Buffers, tight_nodes: Iterable[int], cache_size: int) -> Buffers:
+def _cached_at(number: int, graph: Graph, buffers: Buffers) -> dict[Tensor, int]:
+    """The size of each tensor that is in the cache while a node runs."""
+    live = [each for each in graph.tensors if each.first <= number <= each.last]
+    return {tensor: buffers[tensor].size for tensor in live if buffers[tensor].space is Space.CACHE}
+
+
+def _largest(sizes: Mapping[Tensor, int]) -> Tensor:
+    return max(sizes, key=lambda tensor: (sizes[tensor], tensor.last))
+
+
+def with_spills(graph: Graph, buffers: Buffers, tight_nodes: Sequence[int], cache_size: int) -> Buffers:
     """At each of these nodes that is still over the size, the largest tensor leaves the cache."""
     spilled = dict(buffers)
     for number in tight_nodes:
-        live = [each for each in graph.tensors if each.first <= number <= each.last]
-        sizes = {tensor: spilled[tensor].size for tensor in live if spilled[tensor].space is Space.CACHE}
+        sizes = _cached_at(number, graph, spilled)
         if sum(sizes.values()) > cache_size:
-            largest = max(sizes, key=lambda tensor: (sizes[tensor], tensor.last))
+            largest = _largest(sizes)
             spilled[largest] = spilled[largest]._replace(space=Space.ARENA)
+    return spilled
+
+
+def _cheapest(sizes: Mapping[Tensor, int], tight_nodes: Sequence[int], cache_size: int) -> Tensor:
+    """The one that does most for the tight nodes, for each byte that then crosses the slower bus."""
+    if max(sizes.values()) > cache_size:
+        return _largest(sizes)
+    excess = sum(sizes.values()) - cache_size
+
+    def worth(tensor: Tensor) -> tuple[float, int]:
+        helped = bisect_right(tight_nodes, tensor.last) - bisect_left(tight_nodes, tensor.first)
+        # Squared, since a tensor that makes only part of the room leaves another to be spilled as well.
+        relief = min(sizes[tensor], excess) ** 2
+        return helped * relief / max(sizes[tensor] * tensor.access_count, 1), tensor.last
+
+    return max(sizes, key=worth)
+
+
+def with_few_spills(graph: Graph, buffers: Buffers, tight_nodes: Sequence[int], cache_size: int) -> Buffers:
+    """Only one tensor leaves for all the tight nodes at which it is live, in the hope that stripes do the rest."""
+    spilled = dict(buffers)
+    helped_until = -1
+    for number in tight_nodes:
+        if number <= helped_until:
+            continue
+        sizes = _cached_at(number, graph, spilled)
+        if sum(sizes.values()) > cache_size:
+            cheapest = _cheapest(sizes, tight_nodes, cache_size)
+            spilled[cheapest] = spilled[cheapest]._replace(space=Space.ARENA)
+            helped_until = cheapest.last
     return spilled
