@@ -65,6 +65,8 @@ def _order(function: FuncOp) -> None:
     movable = [inner for inner in ops if not is_source(inner)]
     runs = [list(run) for _, run in groupby(movable, is_npu_work)]
     others = [_on_demand(run) for run in runs]
+    if others == runs:
+        return
     before = _live_bytes([*movable, end], list(function.args))
     after = _live_bytes([*(inner for run in others for inner in run), end], list(function.args))
     chosen: list[Operation] = []

@@ -41,9 +41,9 @@ def is_all_float(module: ModuleOp) -> bool:
 @constraint("Only an LSTM may use a variable tensor that another operator uses too.")
 def shared_state(op: tfl.OperatorOp) -> str | None:
     """Lowerings are free to delay a read, which another user's update would then overtake."""
-    for value in () if isinstance(op, LstmOp) else op.inputs:
+    for value in () if isinstance(op, LstmOp) else filter(is_variable, op.inputs):
         users = {use.operation for use in value.uses if isinstance(use.operation, tfl.OperatorOp)}
-        if is_variable(value) and len(users) > 1:
+        if len(users) > 1:
             return f"{len(users)} operators use {label_of(value).name!r}"
     return None
 

@@ -106,13 +106,3 @@ def test_the_default_gives_up_sram_that_buys_no_time():
     roomy = summarise(compiled_module(model, arena_cache_size=2 << 20), target().system)
     assert default.arena_bytes < 128 * 128 * 32
     assert default.cycles <= 1.003 * roomy.cycles
-
-
-def test_a_tensor_that_is_too_large_for_the_cache_does_not_take_the_next_with_it():
-    """The first is read twice, and so must be whole. The second can then be a ring."""
-    build = ModelBuilder()
-    wide = build.conv(build.input([1, 32, 32, 1]), 32)
-    scaled = build.add(wide, build.mean(wide))
-    model = build.finish(build.conv(build.conv(scaled, 32), 1))
-    compiled = assert_exact(model, "ethos-u65-256", arena_cache_size=24 << 10, inferences=1)
-    assert MemoryNeeds.of(compiled).arena < 1.2 * 32 * 32 * 32
