@@ -9,7 +9,7 @@ from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.ops import PoolKind
 from ...dialects.tensors import element_of, shape_of
 from ...dialects.tfl.reductions import MAX_SUMMED_POWERS, LogSoftmaxOp, SoftmaxOp
-from ...hardware.arithmetic import Array, apply_scale, count_leading_zeros, quantise_scale
+from ...hardware.arithmetic import Array, apply_scale, quantise_scale
 from ...hardware.operations import Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
@@ -21,13 +21,12 @@ from .fixed_point import (
     half_reciprocal,
     interpolation_table,
     logarithm,
-    reciprocals,
 )
 from .lowering import Lowering, scale_of, stored
+from .short_softmax import MOST_CLASSES, SUM_INTEGER_BITS, reference_shares, short_form, short_shares, terms_of
 
-_SUM_INTEGER_BITS = 12
 _TERMS_AT_A_TIME = 2048
-_FLAT_TOTAL = 1024 << 31 - _SUM_INTEGER_BITS
+_FLAT_TOTAL = 1024 << 31 - SUM_INTEGER_BITS
 """From this sum of exponentials on, every 8-bit share rounds to 0."""
 _PAIRS_AT_A_TIME = 8
 """So many rows of two classes are read as the channels of one pixel, to fill the output stage."""
@@ -75,21 +74,13 @@ def _capped_row_sums(build: NpuBuilder, terms: SSAValue) -> SSAValue:
     return total
 
 
-def _shares(powers: Array, totals: Array) -> Array:
-    """The reference's 8-bit results, counted from the lowest, for exponentials and the sums of their rows."""
-    zeros = count_leading_zeros(totals)
-    shares = apply_scale(powers, reciprocals(totals << zeros - 1), FRACTION_BITS, Rounding.NATURAL)
-    shifts = _SUM_INTEGER_BITS + FRACTION_BITS - Element.U8.bits - zeros
-    return np.minimum(apply_scale(shares, 1, shifts, Rounding.NATURAL), Element.U8.max)
-
-
 def _softmax_of_pairs(build: NpuBuilder, source: SSAValue, steepness: float, element: Element) -> SSAValue:
     """With two classes, each share is a table of the difference from the other logit."""
     powers = _exponentials(steepness)
-    terms = apply_scale(powers, 1, _SUM_INTEGER_BITS, Rounding.NATURAL)
+    terms = terms_of(powers)
     totals = terms + terms[-1]
-    behind = _shares(powers, totals) + element.min
-    ahead = _shares(powers[-1:], totals[::-1]) + element.min
+    behind = reference_shares(powers, totals) + element.min
+    ahead = reference_shares(powers[-1:], totals[::-1]) + element.min
     pairs = math.gcd(math.prod(shape_of(source)[:-1]), _PAIRS_AT_A_TIME)
     logits = build.reshape(stored(build, source), (1, -1, 1, 2 * pairs))
     if shape_of(logits)[1] % 2 == 0:
@@ -112,12 +103,12 @@ def _softmax_of_pairs(build: NpuBuilder, source: SSAValue, steepness: float, ele
 def _softmax_of_bytes(build: NpuBuilder, source: SSAValue, steepness: float, element: Element) -> SSAValue:
     apply = build.elementwise
     powers = _by_difference(build, *_rows(build, source), _exponentials(steepness))
-    total = _capped_row_sums(build, product(build, powers, 1, _SUM_INTEGER_BITS))
+    total = _capped_row_sums(build, product(build, powers, 1, SUM_INTEGER_BITS))
     # Multiplying by a power of two stands for both shifts, and has no limit of 31 bits.
     headroom = apply(Function.SHL, 1, apply(Function.CLZ, total))
     reciprocal = saturated_product(build, half_reciprocal(build, product(build, total, headroom, 1)), 2)
     shares = product(build, powers, as_column(build, reciprocal), FRACTION_BITS)
-    output = Output(Scale(1, _SUM_INTEGER_BITS + 31 - element.bits), zero_point=element.min)
+    output = Output(Scale(1, SUM_INTEGER_BITS + 31 - element.bits), zero_point=element.min)
     return apply(Function.MUL, shares, as_column(build, headroom), output, element)
 
 
@@ -143,7 +134,7 @@ def _softmax_of_i16(build: NpuBuilder, source: SSAValue, steepness: float) -> SS
 
 
 class LowerSoftmax(Lowering[SoftmaxOp]):
-    """Look up e^(x - max), sum it, take the sum's reciprocal, and multiply."""
+    """Look up e^(x - max), sum it, take the sum's reciprocal, and multiply. Few classes take fewer steps."""
 
     ROOTS = (SoftmaxOp,)
 
@@ -152,8 +143,13 @@ class LowerSoftmax(Lowering[SoftmaxOp]):
         if element_of(op.input) is Element.I16:
             return _softmax_of_i16(build, op.input, steepness)
         element = element_of(op.result)
-        if shape_of(op.input)[-1] == 2 and element.bits == 8:
+        classes = shape_of(op.input)[-1]
+        if classes == 2 and element.bits == 8:
             return _softmax_of_pairs(build, op.input, steepness, element)
+        may_be_short = 2 < classes <= MOST_CLASSES and element.bits == 8
+        if may_be_short and (form := short_form(_exponentials(steepness), classes)):
+            negated_powers = _by_difference(build, *_rows(build, op.input), form.negated_powers)
+            return short_shares(build, form, negated_powers, element)
         return _softmax_of_bytes(build, op.input, steepness, element)
 
 
@@ -166,7 +162,7 @@ class LowerLogSoftmax(Lowering[LogSoftmaxOp]):
         rows = _rows(build, op.input)
         steepness = scale_of(op.input)
         element = element_of(op.result)
-        terms = apply_scale(_exponentials(steepness), 1, _SUM_INTEGER_BITS, Rounding.NATURAL)
+        terms = terms_of(_exponentials(steepness))
         log_total = logarithm(build, _row_sums(build, _by_difference(build, *rows, terms)))
         exponents, counts = _exponents(steepness)
         # From -16 down the result saturates. Taking 1 off sends ties away from zero; then Q5.26 becomes Q6.25.

@@ -11,9 +11,9 @@
 // CHECK: func.return
 !in = !quant.uniform<i8:f32, 0.5:-3>
 !out = !quant.uniform<i8:f32, 0.00390625:-128>
-func.func @softmax(%x: tensor<2x4x!in>) -> tensor<2x4x!out> {
-  %y = tfl.softmax(%x) <options = SoftmaxOptions<beta = 1.0>> : (tensor<2x4x!in>) -> tensor<2x4x!out>
-  func.return %y : tensor<2x4x!out>
+func.func @softmax(%x: tensor<2x20x!in>) -> tensor<2x20x!out> {
+  %y = tfl.softmax(%x) <options = SoftmaxOptions<beta = 1.0>> : (tensor<2x20x!in>) -> tensor<2x20x!out>
+  func.return %y : tensor<2x20x!out>
 }
 
 // -----
@@ -117,4 +117,21 @@ func.func @two_classes(%x: tensor<2x2x!in>) -> tensor<2x2x!out> {
 func.func @two_close_classes(%x: tensor<1x2x!in>) -> tensor<1x2x!out> {
   %y = tfl.softmax(%x) <options = SoftmaxOptions<beta = 1.0>> : (tensor<1x2x!in>) -> tensor<1x2x!out>
   func.return %y : tensor<1x2x!out>
+}
+
+// -----
+
+// A table and two Newton steps give the reciprocal, and one product the share.
+// CHECK-LABEL: @few_classes
+// CHECK: npu.reduce_sum
+// CHECK: function = mul, output = <scale = <shift = 30>, {{.*}}table =
+// CHECK-COUNT-6: npu.elementwise
+// CHECK: function = mul, output = <scale = <shift = 54>, zero_point = -128>
+// CHECK-NOT: npu.{{elementwise|pool|conv2d}}
+// CHECK: func.return
+!in = !quant.uniform<i8:f32, 0.5:-3>
+!out = !quant.uniform<i8:f32, 0.00390625:-128>
+func.func @few_classes(%x: tensor<2x4x!in>) -> tensor<2x4x!out> {
+  %y = tfl.softmax(%x) <options = SoftmaxOptions<beta = 1.0>> : (tensor<2x4x!in>) -> tensor<2x4x!out>
+  func.return %y : tensor<2x4x!out>
 }
