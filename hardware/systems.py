@@ -162,7 +162,17 @@ def _built_in_sections() -> dict[str, dict[str, str]]:
     return {name: _Section(sections, name).values for name in sections.sections()}
 
 
+@lru_cache(1)
+def _built_in_alone() -> configparser.ConfigParser:
+    sections = _new_sections()
+    sections.read_dict(_built_in_sections())
+    return sections
+
+
 def _read_sections(config_files: Sequence[str | Path]) -> configparser.ConfigParser:
+    """The result may be shared, so it is only for reading."""
+    if list(config_files) == [BUILT_IN_CONFIG]:
+        return _built_in_alone()
     sections = _new_sections()
     for name in config_files:
         if str(name).replace("\\", "/") == BUILT_IN_CONFIG:

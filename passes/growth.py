@@ -4,7 +4,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
@@ -12,6 +12,8 @@ from xdsl.ir import Operation
 from ..dialects.constraints import place_of
 from ..dialects.npu.ops import ConstantOp, Conv2DOp, DepthwiseOp
 from ..hardware.errors import NpuError
+
+OpT = TypeVar("OpT", bound=Operation)
 
 MAX_KERNELS = 60_000
 """A kernel's commands take 75 to 150 bytes on average, so this many leave room for stripes in the driver's 16 MiB."""
@@ -37,6 +39,8 @@ class Trial:
     """Passes that run within `allowing`."""
 
     allowance: Size
+    original: Operation | None = None
+    """The operator of which they lower a shortened copy."""
     most_steps: int = 0
 
 
@@ -50,14 +54,20 @@ def _allowance() -> Size:
 
 
 @contextmanager
-def allowing(size: Size) -> Generator[Trial]:
+def allowing(size: Size, original: Operation | None = None) -> Generator[Trial]:
     """Give the passes that run within a smaller allowance than usual."""
-    trial = Trial(size)
+    trial = Trial(size, original)
     token = _trial.set(trial)
     try:
         yield trial
     finally:
         _trial.reset(token)
+
+
+def original_of(op: OpT) -> OpT:
+    """The op itself, unless it is a shortened copy. To be measured, that must be lowered as its original is."""
+    trial = _trial.get()
+    return trial.original if trial and isinstance(trial.original, type(op)) else op
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
+from xdsl.transforms import get_all_passes
 
 from ..hardware.errors import NpuError
 from .pipelines import PASSES, PIPELINES
@@ -16,6 +17,9 @@ Pipeline = Callable[[ModuleOp], Sequence[str]]
 def find_pass(name: str) -> type[ModulePass]:
     if name in PASSES:
         return PASSES[name]()
+    # The universe has xDSL's own passes too, but reads the metadata of every installed package first.
+    if load := get_all_passes().get(name):
+        return load()
     from xdsl.universe import Universe
 
     if load := Universe.get_multiverse().all_passes.get(name):

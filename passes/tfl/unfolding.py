@@ -100,8 +100,8 @@ def _measured(lowered: ModuleOp, steps: int) -> Size:
     return Size(sum(isinstance(op, TiledOp) for op in ops), steps, constants.total)
 
 
-def _lowered_size(alone: ModuleOp, room: Size) -> Size:
-    with allowing(room) as trial:
+def _lowered_size(alone: ModuleOp, room: Size, original: Operation | None = None) -> Size:
+    with allowing(room, original) as trial:
         for step in (TflToNpuPass, LegalizePass, MaterializePass):
             step().apply(Context(), alone)
     return _measured(alone, trial.most_steps)
@@ -113,7 +113,7 @@ def _shortened_size(op: LstmOp, module: ModuleOp, steps: int) -> Size:
         shape = list(shape_of(sequence))
         shape[op.time_axis] = steps
         types[sequence] = tensor_type(tuple(shape), element_type_of(sequence))
-    return _lowered_size(_alone(op, module, types), MODEL_SIZE)
+    return _lowered_size(_alone(op, module, types), MODEL_SIZE, op)
 
 
 def _long_lstm_size(op: LstmOp, module: ModuleOp, steps: int) -> Size:

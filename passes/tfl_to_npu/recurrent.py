@@ -21,6 +21,7 @@ from ...hardware.geometry import POINT
 from ...hardware.operations import Curve, Element, Function, Rounding, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
+from ..growth import original_of
 from .lowering import Lowering, rescaling_output, scale_of, stored, zero_point_of
 from .sum_scales import gate_scales
 
@@ -133,7 +134,7 @@ def _grouping(op: LstmOp, steps: int, batch: int) -> tuple[Sequence[Gates], int]
     """Which gates share their convolutions, and for how many steps at once the input's share is made."""
     units = size_of(op.biases[0])
     gate_bytes = batch * units * Element.I16.size
-    gates_in_room = min(_room_for_sums(op) / gate_bytes, 4 * (_ROWS_AT_ONCE + 1))
+    gates_in_room = min(_room_for_sums(original_of(op)) / gate_bytes, 4 * (_ROWS_AT_ONCE + 1))
     # The recurrent share takes as much room as one step of the input's.
     run = min(int(gates_in_room) // 4 - 1, max(_ROWS_AT_ONCE // batch, 1), steps)
     is_large = min(size_of(op.input_weights[0]), units * units) >= _LARGE_GATE

@@ -40,11 +40,11 @@ def matmul(build, first, second, dtype=np.int8):
 @pytest.mark.parametrize(
     "layer",
     [
-        lambda build: matmul(build, [16, 4096, 64], [16, 64, 4096]),
-        lambda build: matmul(build, [16, 1024, 64], [16, 64, 1024], np.int16),
+        lambda build: matmul(build, [512, 16, 64], [512, 64, 4096]),
+        lambda build: matmul(build, [1024, 16, 64], [1024, 64, 4096], np.int16),
         lambda build: matmul(build, [50_000, 4, 64], [50_000, 64, 4], np.int16),
         lambda build: build.conv(build.input([1, 2000, 2000, 1]), 1, dilation=(501, 501)),
-        lambda build: build.pool("MAX_POOL_2D", build.input([1, 4000, 4000, 1]), (200, 200), (4, 4), SAME),
+        lambda build: build.pool("AVERAGE_POOL_2D", build.input([1, 4000, 4000, 1]), (200, 200), (4, 4), VALID),
         lambda build: build.depthwise(build.input([5000, 4, 4, 256]), 2),
         lambda build: build.softmax(build.input([300_000, 1000])),
     ],
@@ -146,11 +146,11 @@ def test_a_copy_whose_rows_are_beyond_the_registers_too():
 
 
 def test_tosa_has_no_fallback():
-    graph = TosaGraph(((16, 4096, 64), "i8"), ((16, 64, 4096), "i8"))
+    graph = TosaGraph(((512, 16, 64), "i8"), ((512, 64, 4096), "i8"))
     zero = graph.const([0], "i8")
-    source = graph.text(graph.op("matmul", [*graph.arguments, zero, zero], (16, 4096, 4096), "i32"))
+    source = graph.text(graph.op("matmul", [*graph.arguments, zero, zero], (512, 16, 4096), "i32"))
     with pytest.raises(
-        NpuError, match=r"line 4: npu\.matmul: the model is too large: it unfolds into at least 131,072"
+        NpuError, match=r"line 4: npu\.matmul: the model is too large: it unfolds into at least 196,614"
     ):
         compiled_module(source)
 
