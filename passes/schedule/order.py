@@ -11,6 +11,8 @@ from xdsl.passes import ModulePass
 
 from ...dialects.functions import functions_of, is_source
 from ...dialects.tensors import bytes_of, is_tensor
+from ...dialects.tile.storage import ALIGNMENT
+from ...hardware.geometry import round_up
 from ..legalize.addressing import ALIASES, is_npu_work
 from ..tfl.grouping import dependencies
 
@@ -38,7 +40,7 @@ def _on_demand(run: list[Operation]) -> list[Operation]:
     return list(order)
 
 
-def _live_bytes(ops: list[Operation], arguments: list[SSAValue]) -> list[int]:
+def live_bytes(ops: list[Operation], arguments: list[SSAValue]) -> list[int]:
     """What is live at each op, with views sharing the bytes of their sources."""
     roots: dict[SSAValue, SSAValue] = {}
     spans = {argument: [0, 0] for argument in arguments}
@@ -51,7 +53,7 @@ def _live_bytes(ops: list[Operation], arguments: list[SSAValue]) -> list[int]:
             spans.update((result, [position, position]) for result in op.results)
     changes = [0] * (len(ops) + 1)
     for value, (first, last) in spans.items():
-        size = bytes_of(value) if is_tensor(value) else 0
+        size = round_up(bytes_of(value), ALIGNMENT) if is_tensor(value) else 0
         changes[first] += size
         changes[last + 1] -= size
     return list(accumulate(changes))
@@ -67,8 +69,8 @@ def _order(function: FuncOp) -> None:
     others = [_on_demand(run) for run in runs]
     if others == runs:
         return
-    before = _live_bytes([*movable, end], list(function.args))
-    after = _live_bytes([*(inner for run in others for inner in run), end], list(function.args))
+    before = live_bytes([*movable, end], list(function.args))
+    after = live_bytes([*(inner for run in others for inner in run), end], list(function.args))
     chosen: list[Operation] = []
     for run, other in zip(runs, others, strict=True):
         steps = slice(len(chosen), len(chosen) + len(run))

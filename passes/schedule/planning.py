@@ -26,7 +26,7 @@ class Planner:
         self.graph = problem.graph
         self.system = problem.architecture.system
         self._laid_out = cache(self._buffers_with_layouts)
-        buffers = self._laid_out(False)
+        buffers = self._laid_out(1.0)
         self.roomy = Fuser(self.graph, buffers, problem.architecture, problem.techniques)
         """With the fastest layouts, and nothing spilled."""
         self._fusers: dict[tuple[Buffer, ...], Fuser] = {tuple(buffers.values()): self.roomy}
@@ -34,11 +34,11 @@ class Planner:
         self._unfittable = cache(_unfittable_nodes)
         self.within = cache(self._fitting_trial)
 
-    def _buffers_with_layouts(self, dense: bool) -> Buffers:
+    def _buffers_with_layouts(self, tolerance: float) -> Buffers:
         buffers = undecided_buffers(self.graph, self.system)
         if not self.problem.techniques.bricks:
             return buffers
-        return with_layouts(self.graph, buffers, self.problem.architecture, _DENSE_TOLERANCE if dense else 1.0)
+        return with_layouts(self.graph, buffers, self.problem.architecture, tolerance)
 
     def _fuser_for(self, buffers: Buffers) -> Fuser:
         key = tuple(buffers.values())
@@ -48,7 +48,7 @@ class Planner:
 
     def fuser(self, dense: bool, cache_size: int | None = None, sparing_rounds: int = 0) -> Fuser:
         """For one choice of layouts, with as many tensors spilled as a dedicated cache demands."""
-        fuser = self._fuser_for(self._laid_out(dense))
+        fuser = self._fuser_for(self._laid_out(_DENSE_TOLERANCE if dense else 1.0))
         if cache_size is None or not self.system.has_dedicated_cache:
             return fuser
         while tight := self._unfittable(fuser, cache_size):
@@ -56,6 +56,11 @@ class Planner:
             sparing_rounds -= 1
             fuser = self._fuser_for(spill(self.graph, fuser.buffers, tight, cache_size))
         return fuser
+
+    @cached_property
+    def tight_fusers(self) -> list[Fuser]:
+        """For the least memory: with the tensors dense that lose little by it, and with no padding to bricks at all."""
+        return list(dict.fromkeys([self.fuser(dense=True), self._fuser_for(self._laid_out(math.inf))]))
 
     @cached_property
     def comfortable_memory(self) -> int:

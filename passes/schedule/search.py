@@ -68,29 +68,30 @@ class Scheduler:
 
     def smallest(self, cache_size: int | None = None) -> Trial:
         """The least memory that is not bought with a multiple of the time."""
-        fuser = self._planner.fuser(True, cache_size)
-        fastest = fuser.fastest_within(fuser.comfortable_memory())
-        assert fastest is not None
-        merits: dict[Plan, float] = {}
-        for plan in _small_plans(fuser, cache_size):
-            if _merit(plan.memory, fastest.cycles) > min(merits.values(), default=math.inf) * _MERIT_SLACK:
-                break
-            merits[plan] = _merit(plan.memory, plan.cycles)
+        fusers = self._planner.tight_fusers if cache_size is None else [self._planner.fuser(True, cache_size)]
+        merits: dict[tuple[Fuser, Plan], float] = {}
+        for fuser in fusers:
+            fastest = fuser.fastest_within(fuser.comfortable_memory())
+            assert fastest is not None
+            for plan in _small_plans(fuser, cache_size):
+                if _merit(plan.memory, fastest.cycles) > min(merits.values(), default=math.inf) * _MERIT_SLACK:
+                    break
+                merits[fuser, plan] = _merit(plan.memory, plan.cycles)
         packed: dict[Trial, float] = {}
-        for plan in sorted(merits, key=merits.__getitem__)[:_FINALISTS]:
-            if merits[plan] < min(packed.values(), default=math.inf):
+        for fuser, plan in sorted(merits, key=merits.__getitem__)[:_FINALISTS]:
+            if merits[fuser, plan] < min(packed.values(), default=math.inf):
                 trial = trial_of(self._problem, fuser, plan)
                 packed[trial] = _merit(trial.peak, plan.cycles)
         return min(packed, key=packed.__getitem__)
 
     @cached_property
     def _least(self) -> Trial:
-        fuser = self._planner.fuser(dense=True)
         trials: list[Trial] = []
-        for plan in _small_plans(fuser):
-            if any(trial.peak <= plan.memory for trial in trials):
-                break
-            trials.append(trial_of(self._problem, fuser, plan))
+        for fuser in self._planner.tight_fusers:
+            for plan in _small_plans(fuser):
+                if any(trial.peak <= plan.memory for trial in trials):
+                    break
+                trials.append(trial_of(self._problem, fuser, plan))
         return min(trials, key=lambda trial: trial.peak)
 
     def _usual(self, limit: float) -> Iterator[tuple[int, Trial]]:

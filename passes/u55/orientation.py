@@ -1,22 +1,24 @@
 """Exchanging a layer's height and width. The exchanges between neighbours cancel, and those at the ends are strides."""
 
-from collections.abc import Callable
-from typing import cast
+from collections.abc import Callable, Iterator
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import SSAValue
 
+from ...dialects.functions import functions_of
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
 from ...dialects.npu.target import Goal, Target
 from ...dialects.tensors import bytes_of, element_of, is_tensor, shape_of
-from ...hardware.geometry import BRICK, Window, round_up
+from ...hardware.geometry import Window, round_up
 from ...hardware.packed import Packed
 from ...hardware.systems import System
 from ...hardware.u55.accelerators import ACCELERATORS, Accelerator
 from ...hardware.u55.weights import RECORD_BYTES
 from ..rewriting import Pattern
+from ..schedule.order import live_bytes
 from .rectifiers import memory_for_rectifiers
 
 _WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
@@ -71,21 +73,20 @@ class SwapAxes(Pattern[npu.AnyCompute]):
         return build.transpose(swapped, (0, 2, 1, 3))
 
 
-def _stored_bytes(value: SSAValue) -> int:
-    """A feature map that is deeper than a brick may be padded to whole ones."""
-    depth = shape_of(value)[-1]
-    return round_up(bytes_of(value) // depth * (round_up(depth, BRICK) if depth > BRICK else depth), BRICK)
+def _whole_layer_bytes(function: FuncOp, accelerator: Accelerator) -> Iterator[int]:
+    """What is live at each layer that the two orientations treat differently."""
+    ops = list(function.body.ops)
+    for op, live in zip(ops, live_bytes(ops, list(function.args)), strict=False):
+        if isinstance(op, _WINDOW_OPS):
+            _, height, width, _ = shape_of(op.result)
+            if _wastes_lanes(accelerator, height, width) or _is_one_long_row(height, width):
+                yield live
 
 
 def memory_for_fast_orientation(module: ModuleOp, system: System) -> int:
     """The SRAM from which speed may decide: a layer with few rows, or with interleaved ones, can hardly be striped."""
     accelerator = ACCELERATORS[system.accelerator_name]
-    ops = [cast(npu.AnyCompute, op) for op in module.walk() if isinstance(op, _WINDOW_OPS)]
-    sizes = (
-        _stored_bytes(op.input) + _stored_bytes(op.result)
-        for op in ops
-        if _wastes_lanes(accelerator, *shape_of(op.result)[1:3]) or _is_one_long_row(*shape_of(op.result)[1:3])
-    )
+    sizes = (size for function in functions_of(module) for size in _whole_layer_bytes(function, accelerator))
     working = max(max(sizes, default=0), memory_for_rectifiers(module))
     return working + _stored_estimate(module) if working and system.stores_in_sram else working
 

@@ -58,6 +58,15 @@ def test_the_default_s_own_size_keeps_its_orientation():
     assert summarise(limited, target().system).cycles <= default.cycles
 
 
+def test_no_limit_above_the_least_is_refused_for_a_long_row_with_a_residual():
+    build = ModelBuilder()
+    first = build.conv(build.input([1, 1, 256, 1]), 24, (1, 3))
+    model = build.finish(build.conv(build.add(first, build.conv(build.depthwise(first, size=(1, 3)), 24, (1, 3))), 1))
+    for maps in (1.5, 2, 2.9, 3, 3.5):
+        limit = int(maps * 256 * 24)
+        assert MemoryNeeds.of(compiled_module(model, sram_limit=limit)).arena <= limit
+
+
 def test_the_limit_of_a_dedicated_cache():
     compiled = assert_exact(small_network(), "ethos-u65-256", sram_limit=1500)
     assert MemoryNeeds.of(compiled).fast_scratch <= 1500
