@@ -39,6 +39,7 @@ TECHNIQUES: dict[Goal, dict[str, Switch]] = {
         "Stripe fusion": Switch("npu-schedule", "stripes"),
         "Outputs that take over input rows": Switch("npu-schedule", "overlap_rows"),
         "Channel slices": Switch("npu-schedule", "channel_slices"),
+        "Running sums in bands, and recomputation": Switch("npu-band"),
     },
 }
 

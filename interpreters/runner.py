@@ -19,7 +19,7 @@ from ..dialects.npu.ops import LoadOp, NpuOp, StoreOp, VariableOp
 from ..dialects.quant import StorageCastOp
 from ..dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of
 from ..dialects.tfl.base import constant_value
-from ..dialects.tfl.look_up import LookUpOp, RescaleOp
+from ..dialects.tfl.look_up import LookUpOp, QuantizeBitsOp, RescaleOp
 from ..dialects.tfl.model import label_of
 from ..hardware.arithmetic import Array
 from ..hardware.errors import NpuError
@@ -172,7 +172,7 @@ class Runner:
 
     def _evaluate(self, op: Operation, values: Values) -> Sequence[Array | None]:
         operands = [self._load(values, value) for value in op.operands]
-        if isinstance(op, LookUpOp | RescaleOp):
+        if isinstance(op, LookUpOp | RescaleOp | QuantizeBitsOp):
             return [tables.evaluate(op, np.asarray(operands[0]))]
         if isinstance(op, tfl.OperatorOp):
             if op.code in tfl_control.OPTIONS:

@@ -41,6 +41,10 @@ class NpuBuilder:
         self._builder.insertion_point = InsertPoint.before(op)
         return NpuBuilder(self._builder, op.location)
 
+    def for_layer_of(self, op: Operation) -> "NpuBuilder":
+        """Go on building in the same place, as a part of another op's layer."""
+        return NpuBuilder(self._builder, op.location)
+
     def insert(
         self, op_type: type[RecordOp[Any]], record: Any, operands: Sequence[SSAValue], type: Attribute
     ) -> SSAValue:

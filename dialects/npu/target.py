@@ -37,6 +37,11 @@ class Target(NamedTuple):
     scale_product: ScaleProduct = ScaleProduct.DOUBLE
     board: str | None = None
 
+    def cannot_spare(self, size: float) -> bool:
+        """Whether time should be spent to do without so many bytes of the arena."""
+        is_over = self.sram_limit is not None and size > self.sram_limit
+        return (self.goal is Goal.SIZE or is_over) and not self.system.has_dedicated_cache
+
 
 class TargetAttr(RecordAttr[Target]):
     name = "npu.target"

@@ -1,9 +1,10 @@
-"""Ops that stand for float operators on one quantised tensor. Neither is a builtin, so both need the NPU."""
+"""Ops that stand for float operators. None is a builtin, so all need the NPU."""
 
 import numpy as np
 
 from ...hardware.operations import Scale
 from ..constraints import constraint, outside
+from ..quant import optional_quantisation_of
 from ..tensors import dtype_of, optional_element_of, shape_of
 from . import rules
 from .accessors import Operand
@@ -13,6 +14,7 @@ from .rules import I8, I16, U8
 
 RESCALE_SHIFTS = (17, 62)
 """With a smaller shift, a result could pass 32 bits before it is clamped."""
+_SCALE_EXPONENT = 64
 
 
 @constraint(
@@ -79,4 +81,28 @@ class RescaleOp(UnaryOp):
         return Scale(*required_constant(self.factor).tolist())
 
 
-OPS = (LookUpOp, RescaleOp)
+@constraint(
+    f"The input is f32. The result has 8 bits, and one scale from 2^-{_SCALE_EXPONENT} to 2^{_SCALE_EXPONENT}.",
+    blocking=True,
+)
+def floats_to_bytes(op: OperatorOp) -> str | None:
+    if dtype_of(op.input) != np.float32:
+        return f"the input is {rules.type_name(op.input)}"
+    quantisation = optional_quantisation_of(op.result)
+    element = optional_element_of(op.result)
+    if quantisation is None or element is None or element not in (I8, U8) or len(quantisation.scales) != 1:
+        return f"the result is {op.result.type}"
+    if not 2.0**-_SCALE_EXPONENT <= quantisation.scale <= 2.0**_SCALE_EXPONENT:
+        return f"the scale is {quantisation.scale}"
+    return outside("a zero point", quantisation.zero_point, element.min, element.max)
+
+
+class QuantizeBitsOp(UnaryOp):
+    """Not a builtin: QUANTIZE of floats, worked out from their bit patterns. It saturates, however large they are."""
+
+    name = "tfl.quantize_bits"
+    CONSTRAINTS = (rules.same_shape, floats_to_bytes)
+    SUPPORT = (rules.not_empty,)
+
+
+OPS = (LookUpOp, RescaleOp, QuantizeBitsOp)

@@ -1,4 +1,4 @@
-"""Batched products of an activation and a constant. The first operand is BxMxK, the second BxKxN."""
+"""Batched products with a constant, and steps that others share. The first operand is BxMxK, the second BxKxN."""
 
 from xdsl.ir import SSAValue
 

@@ -7,11 +7,12 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ...dialects.folding import RootedPattern
-from ...dialects.npu.compound import MatMulOp
+from ...dialects.npu.compound import ArgMaxOp, MatMulOp
 from ...dialects.npu.control import control_ops
 from ...dialects.npu.definition import CompoundOp
 from ...dialects.npu.integers import IntegerOp, ReduceOp
 from ...dialects.npu.ops import MergeViews
+from ...dialects.npu.resize import ResizeOp
 from ...dialects.npu.target import target_of
 from ...dialects.remarks import REMARK, set_remark
 from ..chips import chip_of
@@ -38,6 +39,7 @@ def decompose(module: ModuleOp) -> None:
     from .gather import DecomposeGather, DecomposeScatter
     from .matmul import DecomposeMatMul, NarrowProduct
     from .resize import DecomposeResize
+    from .searched_resize import SearchResizeInParts
 
     chip = chip_of(module)
     for op in control_ops(module):
@@ -48,6 +50,8 @@ def decompose(module: ModuleOp) -> None:
     if MatMulOp in present:
         apply_patterns(module, [NarrowProduct()], repeat=False)
         products.append(DecomposeMatMul(chip, chip.multiplier(target_of(module).system)))
+    if {ArgMaxOp, ResizeOp} <= present:
+        apply_patterns(module, [SearchResizeInParts(chip)], repeat=False)
     kinds = (DecomposeArgMax, DecomposeResize, DecomposeGather, DecomposeScatter)
     apply_patterns(module, [*products, *(kind(chip) for kind in kinds), MergeViews()], repeat=False)
 

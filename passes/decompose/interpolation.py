@@ -21,6 +21,7 @@ from .weighted_sums import Taps, weighted_gather
 
 _SUM_BITS = 29
 """A reciprocal divides sums of this many bits exactly by a power of two, and those of one bit fewer by anything."""
+LARGEST_DIVIDEND = 1 << _SUM_BITS - 1
 _LARGEST_UNIT = 1 << 14
 _LARGEST_BINARY_UNIT = 1 << 10
 """Up to here, units that are powers of two need no bound on the sums."""
@@ -83,7 +84,7 @@ def _largest_sum(element: Element, rows: Taps, columns: Taps) -> int:
     return rows.unit * columns.unit * max(element.max, -element.min)
 
 
-def _divided(build: NpuBuilder, total: SSAValue, denominator: int, element: Element) -> SSAValue:
+def divided(build: NpuBuilder, total: SSAValue, denominator: int, element: Element) -> SSAValue:
     multiplier, shift = _reciprocal(denominator)
     return build.elementwise(Function.MUL, total, multiplier, Output(Scale(1, shift)), element)
 
@@ -118,7 +119,7 @@ def _phase_values(build: NpuBuilder, source: SSAValue, rows: _Phase, columns: _P
         return build.conv2d(source, weights, window, output, depthwise=True)
     # 40-bit accumulators take only 16-bit multipliers, which are too coarse to tell ties from their neighbours.
     total = build.conv2d(source, weights, window, element=Element.I32, depthwise=True)
-    return _divided(build, total, denominator, element)
+    return divided(build, total, denominator, element)
 
 
 def _by_axes(build: NpuBuilder, source: SSAValue, rows: Taps, columns: Taps) -> SSAValue:
@@ -131,7 +132,7 @@ def _by_axes(build: NpuBuilder, source: SSAValue, rows: Taps, columns: Taps) -> 
     partial = weighted_gather(build, source, first, tables[first])
     taps = tables[second]
     if _largest_sum(element, rows, columns) <= 1 << _SUM_BITS:
-        return _divided(build, weighted_gather(build, partial, second, taps), denominator, element)
+        return divided(build, weighted_gather(build, partial, second, taps), denominator, element)
     # The sum would pass 32 bits. Its low bits shrink to one, which says whether any was set, so a tie stays a tie.
     high, low = split(build, partial, _LOW_BITS)
     high = weighted_gather(build, high, second, taps._replace(weights=2 * taps.weights))
@@ -140,7 +141,7 @@ def _by_axes(build: NpuBuilder, source: SSAValue, rows: Taps, columns: Taps) -> 
     for offset in (-half, half - 1):
         rounded = build.elementwise(Function.ADD, low, offset, Output(Scale(1, _LOW_BITS), fits=True))
         high = build.elementwise(Function.ADD, high, rounded)
-    return _divided(build, high, denominator >> _LOW_BITS - 1, element)
+    return divided(build, high, denominator >> _LOW_BITS - 1, element)
 
 
 def _suits_phases(shape: Dims, rows: list[_Phase], columns: list[_Phase]) -> bool:
@@ -161,7 +162,7 @@ def interpolation_fault(element: Element, rows: Taps, columns: Taps) -> str | No
     """Why `interpolate` would not be exact."""
     units = (rows.unit, columns.unit)
     is_binary = all(unit.bit_count() == 1 and unit <= _LARGEST_BINARY_UNIT for unit in units)
-    is_small = max(units) <= _LARGEST_UNIT and _largest_sum(element, rows, columns) <= 1 << _SUM_BITS - 1
+    is_small = max(units) <= _LARGEST_UNIT and _largest_sum(element, rows, columns) <= LARGEST_DIVIDEND
     return None if is_binary or is_small else f"the totals are {rows.unit} and {columns.unit}, on values of {element}"
 
 

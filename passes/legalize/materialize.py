@@ -4,6 +4,7 @@ Afterwards each operand of a kernel has a location that the hardware can read, e
 that writes straight to its place, and each tensor that the CPU sees is a whole, dense buffer.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
@@ -15,7 +16,7 @@ from xdsl.ir import BlockArgument, Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from ...dialects.functions import functions_of, has_container
+from ...dialects.functions import functions_of, has_container, is_source
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
@@ -34,6 +35,7 @@ from .state import StateAccesses
 from .strides import StrideRules
 
 Part = tuple[SSAValue, Strided]
+_MANY_PARTS = 8
 
 
 def _is_kernel(op: object) -> bool:
@@ -48,18 +50,19 @@ class _Shared(NamedTuple):
     limit: GrowthLimit
     placed: set[SSAValue]
     """The results of kernels that have a place in an assembly."""
+    runs: Mapping[object, int]
+    """For each op of the NPU, how many stores and ops of the CPU come before it."""
 
 
 class _Materializer:
     """Fixes the operands of one op, whose producers have been fixed already."""
 
-    def __init__(self, user: Operation, shared: _Shared) -> None:
+    def __init__(self, user: Operation, shared: _Shared, point: InsertPoint | None = None) -> None:
         self._user = user
         self._shared = shared
         self._rules = shared.rules
-        self._build = NpuBuilder(
-            Builder(InsertPoint.before(user), operation_insertion_handler=[shared.limit]), user.location
-        )
+        builder = Builder(point or InsertPoint.before(user), operation_insertion_handler=[shared.limit])
+        self._build = NpuBuilder(builder, user.location)
         self._placed = shared.placed
 
     def _located(self, value: SSAValue) -> Part:
@@ -133,6 +136,14 @@ class _Materializer:
             value = producer.input
             target = undone
 
+    def right_after(self, value: SSAValue) -> "_Materializer":
+        """One that copies a value as soon as it is made, if that is in the user's run."""
+        maker = value.owner
+        runs = self._shared.runs
+        if not isinstance(maker, Operation) or runs.get(maker, -1) != runs.get(self._user):
+            return self
+        return _Materializer(self._user, self._shared, InsertPoint.after(maker))
+
     def dense(self, value: SSAValue) -> SSAValue:
         shape = shape_of(value)
         return self._build.assemble(shape, self.parts(value, Strided.dense(shape)))
@@ -195,6 +206,28 @@ def _read_variables(function: FuncOp, shared: _Shared) -> None:
                 use.operation.operands[use.index] = copy
 
 
+def _has_many_like_parts(op: npu.AssembleOp) -> bool:
+    """Such parts are copied as they come. If they all waited, they would take as much memory again as the whole."""
+    sizes = list(map(bytes_of, op.operands))
+    return len(sizes) >= _MANY_PARTS and max(sizes) <= 2 * min(sizes) and all(map(_dies_there, op.operands))
+
+
+def _dies_there(value: SSAValue) -> bool:
+    root, chain = alias_chain(value)
+    return root.has_one_use() and all(op.results[0].has_one_use() for op in chain)
+
+
+def _runs(ops: list[Operation]) -> dict[object, int]:
+    runs: dict[object, int] = {}
+    count = 0
+    for op in ops:
+        if isinstance(op, npu.StoreOp) or not (is_npu_work(op) or is_source(op)):
+            count += 1
+        elif not is_source(op):
+            runs[op] = count
+    return runs
+
+
 def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses, is_raw: bool) -> None:
     before = list(user.operands)
     if isinstance(user, npu.TiledOp):
@@ -202,8 +235,10 @@ def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses
             fixed = {operand: fixer.readable(operand) for operand in dict.fromkeys(before)}
             user.operands = [fixed[operand] for operand in before]
     elif isinstance(user, npu.AssembleOp):
-        pairs = zip(before, user.parameters.placements, strict=True)
-        parts = [part for value, target in pairs for part in fixer.parts(value, target)]
+        is_early = _has_many_like_parts(user)
+        parts: list[Part] = []
+        for value, target in zip(before, user.parameters.placements, strict=True):
+            parts += (fixer.right_after(value) if is_early else fixer).parts(value, target)
         user.operands = [value for value, _ in parts]
         user.parameters = npu.Assembly(tuple(target for _, target in parts))
     elif isinstance(user, npu.StoreOp):
@@ -221,10 +256,10 @@ def _fix_operands(user: Operation, fixer: _Materializer, accesses: StateAccesses
 
 
 def materialize(module: ModuleOp, function: FuncOp) -> None:
-    shared = _Shared(chip_of(module).stride_rules(), architecture_of(module), GrowthLimit(module), set())
+    ops = list(function.body.ops)
+    shared = _Shared(chip_of(module).stride_rules(), architecture_of(module), GrowthLimit(module), set(), _runs(ops))
     is_lowered = all(op.dialect_name() in ("npu", "func") for op in function.walk())
     is_raw = is_lowered and not has_container(module)
-    ops = list(function.body.ops)
     _read_variables(function, shared)
     accesses = StateAccesses(function)
     for user in ops:

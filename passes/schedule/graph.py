@@ -36,7 +36,7 @@ class Tensor:
     access_count: int
     """How many operands of kernels lie in it."""
     has_rows: bool
-    """Every access keeps to the rows, so they can be made and dropped one by one."""
+    """Some access keeps to the rows, so they may be made or dropped one by one."""
 
     @property
     def height(self) -> int:
@@ -52,6 +52,8 @@ class Operand(NamedTuple):
     access: Access
     zero_point: int
     box_map: BoxMap
+    by_rows: bool
+    """Each of its rows lies within one of the tensor's. Otherwise each step counts as touching all of them."""
 
     @property
     def first_row(self) -> int:

@@ -34,16 +34,20 @@ class _Use(NamedTuple):
     stop: int
 
 
+def _all_of(tensor: Tensor, step: int) -> _Use:
+    return _Use(step, 0, tensor.height if tensor.has_rows else 1)
+
+
 def _uses(steps: Sequence[Step | CpuNode]) -> dict[Tensor, list[_Use]]:
     uses: dict[Tensor, list[_Use]] = defaultdict(list)
     for number, step in enumerate(steps):
         if isinstance(step, CpuNode):
             for tensor in step.tensors:
-                uses[tensor].append(_Use(number, 0, tensor.height if tensor.has_rows else 1))
+                uses[tensor].append(_all_of(tensor, number))
             continue
         for operand in step.node.operands:
-            if not operand.tensor.has_rows:
-                uses[operand.tensor].append(_Use(number, 0, 1))
+            if not operand.by_rows:
+                uses[operand.tensor].append(_all_of(operand.tensor, number))
                 continue
             start, stop = operand.box_map[ROWS].interval(step.box, operand.access.shape[0])
             top = operand.first_row

@@ -117,8 +117,9 @@ class _Converter:
         storage = self._storage(location.root)
         is_first_reader = not storage.is_accessed and not is_npu_work(location.root.owner)
         is_whole = size_of(value) == math.prod(storage.shape) and access.element.size == storage.element_bytes
-        if is_first_reader and is_whole and location.strided.is_contiguous:
-            # The CPU gives an input any shape. What matters is how its first reader sees it.
+        is_assembled_flat = isinstance(location.root.owner, npu.AssembleOp) and storage.shape[0] == 1
+        if (is_first_reader or is_assembled_flat) and is_whole and location.strided.is_contiguous:
+            # The CPU gives an input any shape, and so may a concatenation. What matters is how a reader sees it.
             storage.shape = access.shape
         storage.is_accessed = True
         return storage.op.res, access

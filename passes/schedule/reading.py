@@ -11,7 +11,7 @@ from ...dialects.functions import is_source
 from ...dialects.tile import ops as tile
 from ...dialects.tile.storage import Access
 from ...hardware.architecture import Architecture
-from ...hardware.boxes import CHANNELS, COLUMNS, ROWS, AxisMap, Box
+from ...hardware.boxes import CHANNELS, COLUMNS, ROWS, AxisMap, Box, BoxMap
 from ...hardware.computations import Encoded
 from ...hardware.errors import NpuError
 from .descriptions import constant_data, describe
@@ -53,7 +53,7 @@ class _Usage:
             last_write=self.last_write,
             last=node_count + 1 if is_state else self.last,
             access_count=len(self.accesses),
-            has_rows=has_rows and all(each.keeps_to_rows(buffer.shape, buffer.element_bytes) for each in self.accesses),
+            has_rows=has_rows and any(each.keeps_to_rows(buffer.shape, buffer.element_bytes) for each in self.accesses),
         )
 
 
@@ -113,6 +113,11 @@ class _Survey:
             self.node_ops.append(op)
 
 
+def _operand(tensor: Tensor, access: Access, zero_point: int, box_map: BoxMap) -> Operand:
+    by_rows = tensor.has_rows and access.keeps_to_rows(tensor.shape, tile.buffer_of(tensor.value).element_bytes)
+    return Operand(tensor, access, zero_point, box_map, by_rows)
+
+
 def _node(number: int, op: tile.KernelOp, tensors: dict[SSAValue, Tensor], architecture: Architecture) -> Node:
     *sources, target = (tensors[value] for value in op.operands)
     accesses = op.parameters
@@ -120,10 +125,10 @@ def _node(number: int, op: tile.KernelOp, tensors: dict[SSAValue, Tensor], archi
     model = architecture.kernel_for(computation)
     operands = computation.operands
     inputs = tuple(
-        Operand(sources[index], accesses.inputs[index], operands[index].zero_point, maps[index])
+        _operand(sources[index], accesses.inputs[index], operands[index].zero_point, maps[index])
         for index in model.memory_inputs
     )
-    output = Operand(target, accesses.output, computation.result.zero_point, _IDENTITY)
+    output = _operand(target, accesses.output, computation.result.zero_point, _IDENTITY)
     height, _, depth = accesses.output.shape
     return Node(number, op, computation, model, inputs, output, Box.whole(accesses.output.shape), height, depth)
 

@@ -69,7 +69,7 @@ class Stripes(NamedTuple):
 def _demand(node: Node, operand: Operand, pace: Pace, reverse: bool) -> Demand | None:
     """The operand's map, composed with the pace."""
     axis, step, first, reach, divisor = operand.box_map[ROWS]
-    if axis != ROWS or not operand.tensor.has_rows:
+    if axis != ROWS or not operand.by_rows:
         return None
     start = operand.first_row * divisor + first
     if reverse:
@@ -88,7 +88,7 @@ def _joined(first: Demand | None, second: Demand | None) -> Demand | None:
 
 
 def writes_whole_rows(node: Node) -> bool:
-    return node.output.tensor.has_rows and node.height == node.output.tensor.height
+    return node.output.by_rows and node.height == node.output.tensor.height
 
 
 def stripes_ending_at(graph: Graph, last: int, rate: int, reverse: bool = False) -> Iterator[Stripes]:

@@ -43,6 +43,7 @@ from ..chip import Chip
 from ..chips import chip_of
 from ..composites.functions import correction_tables
 from .constants import insert_constant
+from .float_inputs import move_float_inputs
 from .float_movement import has_npu_twin, moves_floats, twin_of
 from .float_tables import BYTE_LEVELS, Evaluator, dequantised, is_narrow, levels_of, quantised, scale_that_gives
 from .keeping import is_kept
@@ -341,20 +342,28 @@ class _Islands:
         Rewriter.erase_op(op)
 
 
+def _tabulate(module: ModuleOp) -> None:
+    entered = [each for each in functions_of(module) if any(op.code in _ENTRIES for op in operators_in(each))]
+    if not entered:
+        return
+    floating = [op for op in operators_in(module) if any(map(_is_float32, (*op.operands, *op.results)))]
+    makers = [value.owner for op in floating for value in op.operands if isinstance(value.owner, Operation)]
+    obstacles = obstacles_in(module, {*floating, *makers})
+    evaluator = Evaluator()
+    for function in entered:
+        _Islands(obstacles, evaluator, chip_of(module)).rewrite(function)
+        _delay_float_tables(function)
+
+
 @dataclass(frozen=True)
 class TabulateFloatsPass(ModulePass):
-    """Replace float operators that one quantised tensor decides with tables, and with movements of that tensor."""
+    """Replace float operators that one quantised tensor decides with tables, and with movements of that tensor.
+
+    Where SRAM is short, also give the NPU the QUANTIZE of a float input.
+    """
 
     name = "tfl-tabulate-floats"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        entered = [f for f in functions_of(op) if any(inner.code in _ENTRIES for inner in operators_in(f))]
-        if not entered:
-            return
-        floating = [inner for inner in operators_in(op) if any(map(_is_float32, (*inner.operands, *inner.results)))]
-        makers = [value.owner for inner in floating for value in inner.operands if isinstance(value.owner, Operation)]
-        obstacles = obstacles_in(op, {*floating, *makers})
-        evaluator = Evaluator()
-        for function in entered:
-            _Islands(obstacles, evaluator, chip_of(op)).rewrite(function)
-            _delay_float_tables(function)
+        _tabulate(op)
+        move_float_inputs(op)

@@ -1,18 +1,26 @@
 """What float islands have become."""
 
 import numpy as np
-from xdsl.dialects.builtin import f32
 from xdsl.ir import SSAValue
 
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.tensors import element_of, shape_of
+from ...dialects.tensors import element_of, shape_of, size_of
 from ...dialects.tfl.base import required_constant
-from ...dialects.tfl.look_up import LookUpOp, RescaleOp
+from ...dialects.tfl.look_up import LookUpOp, QuantizeBitsOp, RescaleOp
 from ...dialects.tfl.rules import I16, I32
 from ...hardware.operations import Rounding
 from ...hardware.output import Output
 from ..composites.functions import exact_function
-from .lowering import Lowering, stored, zero_point_of
+from ..composites.rows import shape_in_rows
+from .float_bits import quantise_bits
+from .lowering import Lowering, scale_of, stored, zero_point_of
+
+_LEAST_STRIPED = 1 << 12
+
+
+def _in_rows(build: NpuBuilder, value: SSAValue) -> SSAValue:
+    """Floats take four times the memory. With rows, they and their integers can share it a stripe at a time."""
+    return build.reshape(value, shape_in_rows(shape_of(value))) if size_of(value) >= _LEAST_STRIPED else value
 
 
 class LowerLookUp(Lowering[LookUpOp]):
@@ -24,8 +32,7 @@ class LowerLookUp(Lowering[LookUpOp]):
         source = stored(build, op.input)
         table = required_constant(op.table)
         if table.dtype == np.float32:
-            bits = build.look_up(source, table.view(np.int32), I32)
-            return build.bitcast(bits, shape_of(bits), f32)
+            return build.look_up(_in_rows(build, source), table.view(np.int32), I32)
         element = element_of(op.result)
         if element_of(source) is I16:
             wide = exact_function(build, source, table)
@@ -45,4 +52,14 @@ class LowerRescale(Lowering[RescaleOp]):
         return build.requantize(stored(build, op.input), output, element_of(op.result))
 
 
-LOWERINGS = (LowerLookUp(), LowerRescale())
+class LowerQuantizeBits(Lowering[QuantizeBitsOp]):
+    """A table estimates each result from the float's top half, and comparisons of all its bits correct that."""
+
+    ROOTS = (QuantizeBitsOp,)
+
+    def lower(self, op: QuantizeBitsOp, build: NpuBuilder) -> SSAValue:
+        bits = _in_rows(build, build.bitcast(op.input, shape_of(op.input), I32))
+        return quantise_bits(build, bits, scale_of(op.result), zero_point_of(op.result), element_of(op.result))
+
+
+LOWERINGS = (LowerLookUp(), LowerRescale(), LowerQuantizeBits())

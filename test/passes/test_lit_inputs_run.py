@@ -18,7 +18,7 @@ def accelerator_of(path):
 
 PARTS = [
     pytest.param(part, accelerator_of(path), id=f"{path.parent.name}/{path.stem}-{number}")
-    for folder in ("*_to_npu", "optimize", "legalize", "u55", "ethosu", "schedule")
+    for folder in ("*_to_npu", "optimize", "legalize", "u55", "ethosu", "schedule", "shrink")
     for path in sorted(FOLDER.glob(f"{folder}/*.mlir"))
     for number, part in enumerate(path.read_text().split("// -----"))
     if "func.func" in part and "// DOES-NOT-RUN" not in part

@@ -42,3 +42,19 @@ func.func @floats_of_16_bits(%x: tensor<4xi16>) {
   %out = tfl.look_up(%x, %table) <partition = 0> : (tensor<4xi16>, tensor<65536xf32>) -> tensor<4xf32>
   func.return
 }
+
+// -----
+
+// CHECK: func.func @floats_to_bytes_holds
+func.func @floats_to_bytes_holds(%x: tensor<4xf32>) {
+  %out = tfl.quantize_bits(%x) : (tensor<4xf32>) -> tensor<4x!quant.uniform<i8:f32, 0.25:-3>>
+  func.return
+}
+
+// -----
+
+// CHECK: tfl.quantize_bits: FloatsToBytes: the result is {{.*}}i16
+func.func @floats_to_bytes(%x: tensor<4xf32>) {
+  %out = tfl.quantize_bits(%x) : (tensor<4xf32>) -> tensor<4x!quant.uniform<i16:f32, 0.25>>
+  func.return
+}

@@ -5,7 +5,9 @@ import random
 import numpy as np
 import pytest
 
+from support.compiling import assert_exact, target
 from xdsl_npu.driver.api import compile_model, run_model, verify_model
+from xdsl_npu.driver.summary import summarise
 
 OUTPUTS = {
     "i8": "output = <scale = <multiplier = 23170, shift = {shift}>, zero_point = 5, clamp = [-100, 120]>",
@@ -66,3 +68,20 @@ def test_the_compiled_op_is_exact(seed):
 def test_an_average_may_stand_still_between_two_inputs():
     text = resize("1x4x6x1xi16", "1x8x10x1xi16", "average", (2, 4, 3), (2, 0, 3))
     assert verify_model(compile_model(text).data, text) == []
+
+
+@pytest.mark.parametrize(
+    ("mode", "rows", "index"),
+    [("average", (16, 1, 0), "i64"), ("average", (16, 2, -7), "i32"), ("nearest", (81, 10, 0), "i32")],
+)
+def test_a_searched_resize_never_exists_whole(mode, rows, index):
+    sampling = "<unit = {}, step = {}, offset = {}>".format(*rows)
+    image = "tensor<1x81x81x21xi8>"
+    text = f"""func.func @main(%x: tensor<1x11x11x21xi8>) -> tensor<1x81x81x{index}> {{
+      %0 = npu.resize(%x) <mode = {mode}, rows = {sampling}, columns = <unit = 8, step = 1>>
+        : (tensor<1x11x11x21xi8>) -> {image}
+      %1 = npu.argmax(%0) <axis = 3> : ({image}) -> tensor<1x81x81x{index}>
+      func.return %1 : tensor<1x81x81x{index}>
+    }}"""
+    compiled = assert_exact(text, inferences=1)
+    assert summarise(compiled, target().system).arena_bytes < 81 * 81 * 21

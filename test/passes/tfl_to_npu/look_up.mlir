@@ -23,3 +23,19 @@ func.func @rescale(%x: tensor<4x!wide>) -> tensor<4x!q> {
   %out = tfl.rescale(%x, %factor) : (tensor<4x!wide>, tensor<2xi32>) -> tensor<4x!q>
   func.return %out : tensor<4x!q>
 }
+
+// -----
+
+// DOES-NOT-RUN, as LiteRT has no such operator. The tests of float inputs run it.
+// CHECK-LABEL: @quantize_bits(
+// CHECK: npu.bitcast({{.*}} -> tensor<4xi32>
+// CHECK: npu.requantize({{.*}}table{{.*}} -> tensor<4xi16>
+// CHECK: <function = abs>
+// CHECK: npu.requantize({{.*}}table{{.*}} -> tensor<4xi32>
+// CHECK: <function = sub{{.*}}clamp = [0, 1]
+// CHECK-NOT: function = sub
+!q = !quant.uniform<i8:f32, 0.25:-3>
+func.func @quantize_bits(%x: tensor<4xf32>) -> tensor<4x!q> {
+  %out = tfl.quantize_bits(%x) : (tensor<4xf32>) -> tensor<4x!q>
+  func.return %out : tensor<4x!q>
+}

@@ -42,3 +42,21 @@ func.func @narrow_channels(%0: tensor<1x4x8x3xi8>) -> tensor<1x4x8x3xi8> {
   %1 = npu.requantize(%0) <output = <scale = <shift = 1>>> : (tensor<1x4x8x3xi8>) -> tensor<1x4x8x3xi8>
   func.return %1 : tensor<1x4x8x3xi8>
 }
+
+// -----
+
+// CHECK-LABEL: @outputs_as_channels
+// CHECK: npu.conv2d{{.*}} -> tensor<1x{{[0-9]+}}x{{[0-9]+}}x{{(8|16)}}xi8>
+func.func @outputs_as_channels(%0: tensor<1x32x34x2xi8>) -> tensor<1x32x32x2xi8> {
+  %1 = npu.conv2d(%0) <weights = dense<[[[[-3, -2], [-1, 0], [1, 2]]], [[[3, -3], [-2, -1], [0, 1]]]]> : tensor<2x1x3x2xi8>, window = <size = [1, 3]>, output = <scale = <multiplier = 1073741824, shift = 36>>> : (tensor<1x32x34x2xi8>) -> tensor<1x32x32x2xi8>
+  func.return %1 : tensor<1x32x32x2xi8>
+}
+
+// -----
+
+// CHECK-LABEL: @window_over_all
+// CHECK: npu.conv2d{{.*}} : (tensor<1x1x1x432xi8>)
+func.func @window_over_all(%0: tensor<1x6x72x1xi8>) -> tensor<1x1x1x24xi8> {
+  %1 = npu.conv2d(%0) <weights = dense<3> : tensor<24x6x72x1xi8>, window = <size = [6, 72]>, output = <scale = <multiplier = 1073741824, shift = 36>>> : (tensor<1x6x72x1xi8>) -> tensor<1x1x1x24xi8>
+  func.return %1 : tensor<1x1x1x24xi8>
+}

@@ -1,0 +1,1 @@
+"""Spending time to hold less, where the scheduler alone cannot."""

@@ -1,0 +1,95 @@
+"""Which running sums go in bands: by estimates first, and then by scheduling a copy of the module."""
+
+from collections.abc import Sequence
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+
+from ...dialects.functions import main_function, return_of
+from ...dialects.npu.target import Goal, target_of
+from ...dialects.tensors import bytes_of, is_tensor
+from ...hardware.errors import NpuError
+from ..architectures import architecture_of
+from ..legalize.legalize import LegalizePass
+from ..schedule.budget import Budget, Others
+from ..schedule.chains import ChainPass
+from ..schedule.constants import ConstantPool
+from ..schedule.npu_to_tile import NpuToTilePass
+from ..schedule.reading import read_graph
+from ..schedule.search import Scheduler
+from ..schedule.techniques import Techniques
+from ..schedule.trial import Problem
+from .bandings import Banding, apply_bandings, bandings_in
+
+_NEAR_PEAK = 0.7
+"""Stripes and halos come on top of what is live at a sum, so one that holds this share of the peak may cause it."""
+_LEAST_GAIN = 0.97
+_TIME_EXPONENT = 0.4
+"""Twice the time must save a quarter of the memory."""
+
+
+def _cost(memory: float, time: float) -> float:
+    return memory * time**_TIME_EXPONENT
+
+
+class _Outcome:
+    """The smallest schedule of a copy of the module, with some bandings applied."""
+
+    def __init__(self, ctx: Context, module: ModuleOp, bandings: Sequence[Banding]) -> None:
+        self.bandings = bandings
+        copy = module.clone()
+        function = main_function(copy)
+        apply_bandings(function, bandings)
+        for stage in (LegalizePass(), NpuToTilePass(), ChainPass()):
+            stage.apply(ctx, copy)
+        architecture = architecture_of(copy)
+        graph = read_graph(function, architecture)
+        self._budget = Budget(graph, target_of(copy), Others(0))
+        self._scheduler = Scheduler(Problem(graph, architecture, Techniques(), ConstantPool()))
+        smallest = self._scheduler.smallest()
+        self.peak = smallest.peak
+        self.cost = _cost(smallest.peak, smallest.cycles)
+
+    def fits(self) -> bool:
+        try:
+            self._scheduler.best(self._budget, Goal.SIZE)
+        except NpuError:
+            return False
+        return True
+
+
+def _best_within(ways: Sequence[Banding], memory: float) -> Banding:
+    """Memory below what the rest of the model needs anyway is no gain."""
+    return min(ways, key=lambda way: _cost(max(way.memory, memory), 1 + way.work))
+
+
+def _chosen(choices: Sequence[Sequence[Banding]], memory: float) -> list[Banding]:
+    return [_best_within(ways, _NEAR_PEAK * memory) for ways in choices if ways[0].held > _NEAR_PEAK * memory]
+
+
+def _edge_bytes(module: ModuleOp) -> int:
+    """No schedule takes less than the inputs, or than the outputs."""
+    function = main_function(module)
+    return max(sum(map(bytes_of, filter(is_tensor, edge))) for edge in (function.args, return_of(function).operands))
+
+
+def best_bandings(ctx: Context, module: ModuleOp) -> Sequence[Banding]:
+    target = target_of(module)
+    is_size = target.goal is Goal.SIZE
+    edges = _edge_bytes(module)
+    choices = bandings_in(main_function(module), _NEAR_PEAK * edges)
+    most_held = max((ways[0].held for ways in choices), default=0)
+    if most_held <= edges or not target.cannot_spare(most_held / _NEAR_PEAK):
+        return ()
+    plain = _Outcome(ctx, module, ())
+    if most_held < _NEAR_PEAK * plain.peak or (not is_size and plain.fits()):
+        return ()
+    floor = max(edges, *(min(way.memory for way in ways) for ways in choices))
+    outcomes = [_Outcome(ctx, module, _chosen(choices, floor))]
+    fewer = _chosen(choices, outcomes[0].peak)
+    if fewer and fewer != outcomes[0].bandings:
+        outcomes.append(_Outcome(ctx, module, fewer))
+    ranked = sorted([plain, *outcomes], key=lambda each: each.cost * (_LEAST_GAIN if each is plain else 1))
+    if target.sram_limit is None:
+        return ranked[0].bandings
+    return next(filter(_Outcome.fits, ranked), min(ranked, key=lambda each: each.peak)).bandings
