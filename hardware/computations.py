@@ -123,6 +123,8 @@ class Choice(NamedTuple):
     cycles: float
     constant_cycles: float
     """How much of that time the constants' port is occupied."""
+    hidden_cycles: float = 0
+    """How much of it passes beside the kernel before, if that is another slice of the same computation."""
 
 
 class Encoded(NamedTuple):

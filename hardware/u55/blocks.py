@@ -80,4 +80,6 @@ class BlockSearch:
         best = int((total + _BUS_WEIGHT * sum(turns.bus_work) + self._flash_weight * constants).argmin())
         height, width, depth = map(int, blocks[:, best])
         modes = (PART_KERNEL,) if work.needs.part_kernel else ()
-        return Choice(Configuration((height, width, depth), modes), float(total[best]), float(constants[best]))
+        configuration = Configuration((height, width, depth), modes)
+        hidden = min(turns.tail[best], turns.first_block[best])
+        return Choice(configuration, float(total[best]), float(constants[best]), float(hidden))

@@ -48,5 +48,10 @@ class Occupancy:
         lowest = starts & -starts
         return (lowest.bit_length() - 1) * self._unit if starts else None
 
+    def largest_hole(self, used: int) -> int:
+        """In bytes."""
+        runs = f"{self._everything & ~used:b}".replace("0", " ").split()
+        return max(map(len, runs), default=0) * self._unit
+
     def free_bytes(self, used: int) -> int:
         return (self._everything & ~used).bit_count() * self._unit

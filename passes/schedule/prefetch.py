@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ...dialects.tile.storage import working_space
@@ -10,9 +11,10 @@ from ...hardware.architecture import Architecture
 from ...hardware.boxes import CHANNELS, Box
 from ...hardware.computations import Choice, Configuration, Encoded
 from ..progress import tracked
+from .backlog import backlogs
 from .graph import CpuNode, Graph, Node
 from .occupancy import Occupancy
-from .slicing import Slicer, Slicing
+from .slicing import Slicer, Slicing, staged_and_direct
 from .steps import Action, Launch, Load, Step, Tiling
 from .tables import TableSlots
 from .timing import TimeModel
@@ -58,6 +60,9 @@ class _Prefetcher:
         self._kept: dict[Hashable, _Kept] = {}
         self._weight_uses = Counter(node.computation.weights for node in graph.kernels)
         self._later_uses = self._find_later_uses()
+        self._backlogs = (
+            backlogs(self._steps, self._time, self._occupancy, self._is_first_use) if self._time.stages else []
+        )
 
     def _shares_weights(self, step: Step) -> bool:
         weights = step.node.computation.weights
@@ -79,6 +84,9 @@ class _Prefetcher:
                 uses[number].append(number)
         return uses
 
+    def _is_first_use(self, number: int) -> bool:
+        return number not in self._later_uses or self._later_uses[number][0] == number
+
     def actions(self) -> list[Action]:
         for number, step in enumerate(tracked(self._steps, "Placing weights")):
             if isinstance(step, Step):
@@ -96,12 +104,17 @@ class _Prefetcher:
         elif step.is_slice:
             self._add_slice(step, step.box, self._used[number], self._time.stages)
         elif not (self._time.stages and (self._reuse(number, step) or self._keep(number, step))):
-            depths, staged_count = self._slicing(number, step)
-            start = 0
-            for index, depth in enumerate(depths):
-                box = step.box.with_channels(start, start + depth)
-                self._add_slice(step, box, self._used[number], index < staged_count)
-                start += depth
+            self._add_slices(step, self._slicing(number, step), self._used[number])
+
+    def _add_slices(self, step: Step, slicing: Slicing, used: int) -> None:
+        boxes = [step.box.with_channels(*channels) for channels in pairwise(accumulate(slicing.depths, initial=0))]
+        # Slices of one depth take equal places, so that each fits where an earlier one was.
+        rooms = Counter[int]()
+        for box in boxes[: slicing.staged_count]:
+            choice = self._time.choice(step.node, box, True, step.like)
+            rooms[box.depth] = max(rooms[box.depth], self._streams(step, box, choice).together.size)
+        for index, box in enumerate(boxes):
+            self._add_slice(step, box, used, index < slicing.staged_count, rooms[box.depth])
 
     def _table_for(self, node: Node) -> tuple[Load, ...]:
         position = len(self._launches)
@@ -140,19 +153,19 @@ class _Prefetcher:
             return _Streams(Encoded(weights=encoded.weights), (Encoded(records=encoded.records),))
         return _Streams(encoded, ())
 
-    def _fetch(self, encoded: Encoded, slot: Slot) -> tuple[Load, int]:
+    def _fetch(self, encoded: Encoded, slot: Slot, room: int = 0) -> tuple[Load, int]:
         """The load, and the bits of SRAM that it fills."""
         load = Load(encoded, self._space, slot.offset)
         self._loads[slot.position].append(load)
-        return load, self._clock.transfer(slot, encoded.size)
+        return load, self._clock.transfer(slot, max(room, encoded.size))
 
-    def _add_slice(self, step: Step, box: Box, used: int, staged: bool) -> None:
+    def _add_slice(self, step: Step, box: Box, used: int, staged: bool, room: int = 0) -> None:
         choice = self._time.choice(step.node, box, staged, step.like)
         together, apart = self._streams(step, box, choice)
         if not staged:
             self._launch(step.node, box, choice, (together, *apart), used)
-        elif slot := self._clock.find(used, together.size):
-            load, bits = self._fetch(together, slot)
+        elif slot := self._clock.find(used, max(room, together.size)):
+            load, bits = self._fetch(together, slot, room)
             self._launch(step.node, box, choice, (load, *apart), used | bits)
         else:
             self._add_slice(step, box, used, staged=False)
@@ -193,16 +206,12 @@ class _Prefetcher:
         self._kept[self._identity(step)] = _Kept(load, choice.configuration, until)
         return True
 
-    def _staged_and_direct(self, step: Step) -> tuple[Choice, Choice]:
-        box = step.box.with_channels(0, step.node.depth)
-        return self._time.choice(step.node, box, True, step.like), self._time.choice(step.node, box, False, step.like)
-
     def _next_needs_the_room(self, number: int, size: float) -> bool:
         """Whether staging `size` bytes would keep the next layer's weights from arriving during this one."""
         following = self._steps[number + 1] if number + 1 < len(self._steps) else None
         if not isinstance(following, Step) or not following.node.has_streams:
             return False
-        staged, direct = self._staged_and_direct(following)
+        staged, direct = staged_and_direct(following, self._time)
         free = self._occupancy.free_bytes(self._used[number] | self._used[number + 1])
         wanted = following.node.model.room_for(following.node.depth, staged.configuration)
         return direct.cycles > _NEARLY_AS_FAST * staged.cycles and size + wanted > free > size
@@ -212,12 +221,12 @@ class _Prefetcher:
         from_flash = Slicing([node.depth], 0)
         if not self._time.stages:
             return from_flash
-        staged, direct = self._staged_and_direct(step)
+        staged, direct = staged_and_direct(step, self._time)
         gains_little = direct.cycles < _NEARLY_AS_FAST * staged.cycles + self._time.transfer_latency
         size = node.model.channel_bytes(staged.configuration) * node.depth
         if gains_little and self._next_needs_the_room(number, size):
             return from_flash
-        slicer = Slicer(step, self._used[number], self._clock, self._time, staged, direct)
+        slicer = Slicer(step, self._used[number], self._backlogs[number], self._clock, self._time)
         may_cut = step.like is None and not self._shares_weights(step) and node.model.can_cut(CHANNELS)
         return slicer.best(may_cut)
 

@@ -16,14 +16,29 @@ _TWO_SLICES_SHARE = 0.46
 _THREE_SLICES_SHARE = 0.3
 """Of the free bytes, what each of so many slices may take. The rest allows for the free space being in pieces."""
 _EVEN_SLICES = 4
+_MOST_FILLING_SLICES = 8
 _HORIZON_SHARE = 0.5
 """Of a step's time, how much idle time on the port later layers are taken to use."""
+_IDLE_PORT_VALUE = 0.3
+"""What a cycle of that time is worth."""
+_NEEDED_PORT_VALUE = 0.5
+"""What a cycle of idle time is worth besides, if it is within the step's backlog."""
+_PORT_COST = 0.1
+"""What a cycle of the port's work costs, even if nothing is known to wait for it."""
+_CONTENTION_COST = 0.4
+"""What it costs besides if it reads weights in place: transfers for the backlog take half the port from that kernel."""
 
 
 class Slicing(NamedTuple):
     depths: Sequence[int]
     staged_count: int
     """How many are fetched to SRAM. The rest is read from flash."""
+
+
+def staged_and_direct(step: Step, time: TimeModel) -> tuple[Choice, Choice]:
+    """For all of a step's channels, with the weights in SRAM and in flash."""
+    box = step.box.with_channels(0, step.node.depth)
+    return time.choice(step.node, box, True, step.like), time.choice(step.node, box, False, step.like)
 
 
 def _growing(depth: int, granule: int, first: int, most: int, growth: float) -> tuple[int, ...]:
@@ -40,57 +55,90 @@ def _growing(depth: int, granule: int, first: int, most: int, growth: float) -> 
 class Slicer:
     """Tries some ways to slice one step on the clock. `used` is the SRAM that the step itself takes."""
 
-    def __init__(self, step: Step, used: int, clock: Clock, time: TimeModel, staged: Choice, direct: Choice) -> None:
+    def __init__(self, step: Step, used: int, backlog: float, clock: Clock, time: TimeModel) -> None:
         self._model = step.node.model
         self._depth = step.node.depth
         self._used = used
+        self._backlog = backlog
         self._clock = clock
         self._time = time
-        self._staged = staged
-        self._direct = direct
-        self._granule = self._model.channel_granule(staged.configuration)
+        self._staged, self._direct = staged_and_direct(step, time)
+        self._granule = self._model.channel_granule(self._staged.configuration)
+        self._channel_bytes = self._model.channel_bytes(self._staged.configuration)
+        self._free = clock.occupancy.free_bytes(used)
 
-    def _ways(self) -> list[tuple[int, ...]]:
+    def _channels_in(self, size: float) -> int:
+        return max(int(size / self._channel_bytes) // self._granule * self._granule, self._granule)
+
+    def _even_depth(self, count: int) -> int:
+        """For so many slices, or for more if three would not fit."""
+        depth = round_up(ceil_div(self._depth, count), self._granule)
+        return min(depth, self._channels_in(_THREE_SLICES_SHARE * self._free))
+
+    def _timely_ways(self) -> list[tuple[int, ...]]:
+        """Depths whose weights arrive in time for the step itself."""
         depth = self._depth
         granule = self._granule
         time = self._time
-        channel_bytes = self._model.channel_bytes(self._staged.configuration)
-
-        def channels_in(size: float) -> int:
-            return max(int(size / channel_bytes) // granule * granule, granule)
-
-        free = self._clock.occupancy.free_bytes(self._used)
-        alone = channels_in(_ONE_SLICE_SHARE * free)
-        half = channels_in(_TWO_SLICES_SHARE * free)
-        even = min(round_up(ceil_div(depth, _EVEN_SLICES), granule), channels_in(_THREE_SLICES_SHARE * free))
-        in_time = channels_in((self._clock.idle_cycles - time.transfer_latency) / time.port_cycles(1))
+        alone = self._channels_in(_ONE_SLICE_SHARE * self._free)
+        half = self._channels_in(_TWO_SLICES_SHARE * self._free)
+        even = self._even_depth(_EVEN_SLICES)
+        in_time = self._channels_in((self._clock.idle_cycles - time.transfer_latency) / time.port_cycles(1))
         # So many times its own weights can arrive while a slice is computed.
-        growth = max(self._staged.cycles / depth / time.port_cycles(channel_bytes), 1)
-        ways = (
+        growth = max(self._staged.cycles / depth / time.port_cycles(self._channel_bytes), 1)
+        return [
             _growing(depth, granule, min(in_time, alone), depth, depth),
             _growing(depth, granule, min(in_time, half), half, growth),
             _growing(depth, granule, min(in_time, half), half, depth),
             _growing(depth, granule, even, even, 1),
-        )
-        return [depths for depths in dict.fromkeys(ways) if len(depths) > 1]
+        ]
+
+    def _filling_way(self) -> tuple[int, ...]:
+        """Depths that fill each hole as it opens, so that the port gets on to later layers."""
+        granule_bytes = self._model.room_for(self._granule, self._staged.configuration)
+        least = self._even_depth(_MOST_FILLING_SLICES)
+        depths: list[int] = []
+        with self._clock.trial():
+            while left := self._depth - sum(depths):
+                fitting = self._clock.room_at_once(self._used) // granule_bytes * self._granule
+                depth = min(max(fitting, least), left)
+                if not self._stage(depth):
+                    return *depths, left
+                depths.append(depth)
+        return tuple(depths)
+
+    def _stage(self, depth: int) -> bool:
+        """Fetch and run one slice on the clock, if there is room for it."""
+        clock = self._clock
+        size = self._model.room_for(depth, self._staged.configuration)
+        slot = clock.find(self._used, size)
+        if slot is None:
+            return False
+        bits = clock.transfer(slot, size)
+        clock.run(self._used | bits, self._time.work(self._staged, depth / self._depth, is_further_slice=True))
+        return True
+
+    def _score(self, rest: Work) -> float:
+        """The time after more work, and what the port's state then means for later layers."""
+        clock = self._clock
+        idle = clock.idle_cycles + rest.idle_port_cycles
+        score = clock.elapsed + rest.duration
+        score += _PORT_COST * (clock.port_cycles + rest.port_cycles)
+        score -= _IDLE_PORT_VALUE * min(idle, self._staged.cycles * _HORIZON_SHARE)
+        score -= _NEEDED_PORT_VALUE * min(idle, self._backlog)
+        return score + _CONTENTION_COST * min(rest.port_cycles, self._backlog)
 
     def _played(self, depths: Sequence[int]) -> Iterator[tuple[float, Slicing]]:
         """Stage slice after slice. Before each, the rest might be read from flash instead."""
-        clock = self._clock
-        horizon = self._staged.cycles * _HORIZON_SHARE
         penalty = _SLICE_PENALTY + self._model.reread_cycles(self._staged.configuration)
         left = self._depth
         for count, depth in enumerate(depths):
             rest = self._time.work(self._direct, left / self._depth, is_further_slice=True)
-            yield clock.score(horizon, rest) + penalty * count, Slicing([*depths[:count], left], count)
-            size = self._model.room_for(depth, self._staged.configuration)
-            slot = clock.find(self._used, size)
-            if slot is None:
+            yield self._score(rest) + penalty * count, Slicing([*depths[:count], left], count)
+            if not self._stage(depth):
                 return
-            bits = clock.transfer(slot, size)
-            clock.run(self._used | bits, self._time.work(self._staged, depth / self._depth, is_further_slice=True))
             left -= depth
-        yield clock.score(horizon, Work()) + penalty * (len(depths) - 1), Slicing(depths, len(depths))
+        yield self._score(Work()) + penalty * (len(depths) - 1), Slicing(depths, len(depths))
 
     def best(self, may_cut: bool) -> Slicing:
         clock = self._clock
@@ -98,10 +146,13 @@ class Slicer:
         with clock.trial():
             options = list(self._played([self._depth]))
             _, last = options[-1]
-            has_not_waited = last.staged_count == 1 and clock.starts[-1] <= start
-        if may_cut and self._depth > self._granule and not has_not_waited:
-            for depths in self._ways():
-                with clock.trial():
-                    options += self._played(depths)
+            has_waited = last.staged_count == 0 or clock.starts[-1] > start
+            is_behind = clock.idle_cycles < self._backlog
+        if may_cut and self._depth > self._granule and (has_waited or is_behind):
+            timely = self._timely_ways() if has_waited else []
+            for depths in dict.fromkeys([*timely, self._filling_way()]):
+                if len(depths) > 1:
+                    with clock.trial():
+                        options += self._played(depths)
         _, slicing = min(options, key=lambda option: option[0])
         return slicing

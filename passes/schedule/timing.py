@@ -62,7 +62,8 @@ class TimeModel:
         """One command, which does a share of what the choice is for."""
         commands = self._slice_cycles if is_further_slice else self.command_cycles
         constants = choice.constant_cycles * share if self.stages else 0
-        return Work(choice.cycles * share, commands + constants)
+        cycles = choice.cycles - choice.hidden_cycles if is_further_slice else choice.cycles
+        return Work(cycles * share, commands + constants)
 
     def _place(self, operand: Operand) -> Place:
         buffer = self._buffers[operand.tensor]

@@ -12,9 +12,6 @@ from typing import NamedTuple
 from .occupancy import Occupancy
 from .timing import TimeModel, Work
 
-_IDLE_PORT_VALUE = 0.3
-"""What a cycle of DMA time that is left for later layers is worth."""
-
 
 class Slot(NamedTuple):
     """A place that is free from before launch `position`, and the time at which a transfer would fill it."""
@@ -36,6 +33,7 @@ class Clock:
         self.now = 0.0
         self._port_free = 0.0
         self._stopped: float = 0.0
+        self._transferring: float = 0.0
         self._position: int = 0
         """No transfer can be issued before an earlier launch."""
         self._journal: list[tuple[int, int]] | None = None
@@ -45,22 +43,27 @@ class Clock:
         """Since the last transfer ended."""
         return self.now - self._port_free
 
-    def score(self, horizon: float, work: Work) -> float:
-        """The time after more work, less the worth of the port's idle time within `horizon` before it."""
-        idle = self.now + work.idle_port_cycles - self._port_free
-        return self.now + self._stopped + work.duration - _IDLE_PORT_VALUE * min(idle, horizon)
+    @property
+    def elapsed(self) -> float:
+        """With the time for which the clock has stopped."""
+        return self.now + self._stopped
+
+    @property
+    def port_cycles(self) -> float:
+        """How long the port has worked, for kernels and for transfers."""
+        return self._stopped + self._transferring
 
     @contextmanager
     def trial(self) -> Generator[None]:
         """All that happens within is taken back."""
         count = len(self._used)
-        before = (self.now, self._port_free, self._stopped, self._position)
+        before = (self.now, self._port_free, self._stopped, self._transferring, self._position)
         self._journal = []
         yield
         for launch, used in reversed(self._journal):
             self._used[launch] = used
         self._journal = None
-        self.now, self._port_free, self._stopped, self._position = before
+        self.now, self._port_free, self._stopped, self._transferring, self._position = before
         del self._used[count:]
         del self.starts[count:]
 
@@ -78,6 +81,12 @@ class Clock:
         elif position > 0:
             ready = self.starts[position - 1]
         return Slot(offset, min(position, count), max(ready, self._port_free) + self._time.transfer_cycles(size))
+
+    def room_at_once(self, used: int) -> int:
+        """The most bytes that a transfer for the next launch can fill without leaving the port idle first."""
+        for earlier in self._used[max(self._earliest_position() - 1, 0) :]:
+            used |= earlier
+        return self.occupancy.largest_hole(used)
 
     def find(self, used: int, size: int) -> Slot | None:
         """The slot that can be filled soonest for the next launch, which keeps `used`."""
@@ -105,6 +114,7 @@ class Clock:
                 self._journal.append((launch, self._used[launch]))
             self._used[launch] |= bits
         self._position = slot.position
+        self._transferring += self._time.port_cycles(size)
         self._port_free = slot.done
         self.now = max(self.now, slot.done)
         return bits
