@@ -136,10 +136,12 @@ class Encoded(NamedTuple):
     """The streams of weights."""
     tables: tuple[bytes, ...] = ()
     """A lookup table, if there is one."""
+    operands: tuple[bytes, ...] = ()
+    """Constant operands, each padded to 16 bytes. A step reads an operand from the part that equals it."""
 
     @property
     def parts(self) -> tuple[bytes, ...]:
-        return self.records + self.weights + self.tables
+        return self.records + self.weights + self.tables + self.operands
 
     @property
     def size(self) -> int:

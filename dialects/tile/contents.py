@@ -186,7 +186,8 @@ def first_fault(block: Block) -> str | None:
         if isinstance(op, tile.StepOp):
             traffic = _step_traffic(op, memory)
         elif isinstance(op, tile.FetchOp):
-            traffic = _Traffic([], [_run(op.res, op.encoded.size)], [])
+            copies = [_run(op.source, op.encoded.size)] if isinstance(op.source.owner, tile.FetchOp) else []
+            traffic = _Traffic(copies, [_run(op.res, op.encoded.size)], [])
         elif isinstance(op, tile.RoomOp):
             rooms.append(_run(op.buffer, tile.buffer_of(op.buffer).size))
             continue

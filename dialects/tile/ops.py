@@ -348,9 +348,12 @@ class EncodedAttr(RecordAttr[Encoded]):
     name = "tile.encoded"
 
 
-@constraint("Encoded constants are one table, or else records and weights.")
+@constraint("Encoded constants are one table, or records and weights, or operands of whole units of 16 bytes.")
 def encoded_parts(op: "EncodedOp") -> str | None:
-    records, weights, tables = op.parameters
+    records, weights, tables, operands = op.parameters
+    if operands:
+        is_valid = not (records or weights or tables) and all(part and len(part) % ALIGNMENT == 0 for part in operands)
+        return None if is_valid else f"there are {op.parameters.size} bytes, with {len(operands)} operands among them"
     if len(tables) == (0 if records or weights else 1):
         return None
     return f"there are {len(records)} streams of records, {len(weights)} of weights and {len(tables)} tables"
@@ -358,7 +361,7 @@ def encoded_parts(op: "EncodedOp") -> str | None:
 
 @record_op_definition
 class EncodedOp(TileOp[Encoded]):
-    """Weights, scale records or a table in the chip's own format. A step that is given them reads them in place."""
+    """Weights, scale records, a table or operands in the chip's format. A step given them reads them in place."""
 
     name = "tile.encoded"
     res = result_def(DataType)
@@ -379,12 +382,20 @@ class DestinationAttr(RecordAttr[Destination]):
     name = "tile.destination"
 
 
-@constraint("A table is fetched to the tables, and other constants to the arena or the cache, at a multiple of 16.")
+@constraint(
+    "Constants go to the arena or the cache, at a multiple of 16. A table may go to the tables, also from a copy."
+)
 def fetch_form(op: "FetchOp") -> str | None:
-    if fault := _maker_fault("constants", op.source, EncodedOp):
+    if fault := _maker_fault("constants", op.source, EncodedOp, FetchOp):
         return fault
     space, offset = op.parameters
-    spaces = (Space.TABLES,) if op.encoded.tables else (Space.ARENA, Space.CACHE)
+    spaces = [Space.ARENA, Space.CACHE]
+    if isinstance(copy := op.source.owner, FetchOp):
+        if not isinstance(copy.source.owner, EncodedOp) or copy.parameters.space not in spaces:
+            return "its source is no copy of encoded constants in the arena or the cache"
+        spaces = []
+    if op.encoded.tables:
+        spaces.append(Space.TABLES)
     is_valid = space in spaces and 0 <= offset <= MAX_TENSOR_BYTES and offset % ALIGNMENT == 0
     return None if is_valid else f"they go to offset {offset} of the {space}"
 
@@ -402,7 +413,8 @@ class FetchOp(TileOp[Destination]):
 
     @property
     def encoded(self) -> Encoded:
-        return cast(EncodedOp, self.source.owner).parameters
+        source = self.source.owner
+        return source.encoded if isinstance(source, FetchOp) else cast(EncodedOp, source).parameters
 
 
 class Step(NamedTuple):

@@ -45,11 +45,12 @@ def _box_fault(launch: Launch) -> str | None:
 def _constants_fault(launch: Launch) -> str | None:
     node, box, configuration, constants = launch
     given = [constant.encoded if isinstance(constant, Load) else constant for constant in constants]
-    records, weights, tables = (sum(parts, ()) for parts in zip(Encoded(), *given, strict=True))
+    records, weights, tables, _ = (sum(parts, ()) for parts in zip(Encoded(), *given, strict=True))
     streams = node.model.streams(box.channels, configuration) if node.has_streams else Encoded()
     if Encoded(records, weights) != streams or Encoded(tables=tables) != (node.model.table() or Encoded()):
         return "its constants are not those of its op, box and configuration"
-    if any(isinstance(constant, Encoded) and constant.tables for constant in constants):
+    spaces = [constant.space if isinstance(constant, Load) else None for constant in constants]
+    if any(encoded.tables and space is not Space.TABLES for encoded, space in zip(given, spaces, strict=True)):
         return "its table is not fetched"
     return None
 

@@ -15,7 +15,7 @@ from ...hardware.systems import CONSTANTS_REGION, System
 from .constants import ConstantPool
 from .graph import Buffers, CpuNode, Graph, Operand
 from .io_regions import with_io_addresses
-from .steps import Action, Launch, Load
+from .steps import Action, Launch, Load, stored_operand
 
 
 class Program(NamedTuple):
@@ -62,7 +62,7 @@ class _Emitter:
                 commands += own
                 ops += islice(cycle(action.node.op.computations), len(own))
                 continue
-            source = Span(CONSTANTS_REGION, self._stored_at(action.encoded), action.encoded.size)
+            source = self._whole(action.source or action.encoded)
             commands.append(self._architecture.transfer(source, REGIONS.get(action.space), self._address(action)))
             ops.append(None)
         return Program(commands, ops)
@@ -70,41 +70,47 @@ class _Emitter:
     def _address(self, placed: Buffer | Load) -> int:
         return (placed.offset or 0) + (self._arena_base if placed.space is Space.ARENA else 0)
 
-    def _stored_at(self, encoded: Encoded) -> int:
-        return self._constants.offset_of(b"".join(encoded.parts))
+    def _whole(self, constant: Encoded | Load) -> Span:
+        """Where constants are stored, or where a load has put them in SRAM."""
+        if isinstance(constant, Load):
+            return Span(REGIONS[constant.space], self._address(constant), constant.encoded.size)
+        return Span(CONSTANTS_REGION, self._constants.offset_of(b"".join(constant.parts)), constant.size)
 
-    def _feature_map(self, operand: Operand, box: Box) -> FeatureMap:
+    def _feature_map(self, operand: Operand, box: Box, copies: Mapping[bytes, Span]) -> FeatureMap:
         buffer = self._buffers[operand.tensor]
         data = operand.tensor.constant
-        base = self._address(buffer)
-        if data is not None:
-            base = self._constants.offset_of(data, operand.access.element.size if len(data) < ALIGNMENT else ALIGNMENT)
+        if data is None:
+            return feature_map(buffer, self._address(buffer), operand.access, box, operand.zero_point)
+        if copies and (copy := copies.get(stored_operand(data))):
+            return feature_map(buffer, copy.base, operand.access, box, operand.zero_point)._replace(region=copy.region)
+        base = self._constants.offset_of(data, operand.access.element.size if len(data) < ALIGNMENT else ALIGNMENT)
         return feature_map(buffer, base, operand.access, box, operand.zero_point)
 
-    def _spans(self, region: int, base: int, encoded: Encoded) -> list[Span]:
-        lengths = list(map(len, encoded.parts))
-        starts = accumulate(lengths, initial=base)
-        return [Span(region, start, length) for start, length in zip(starts, lengths, strict=False)]
+    def _spans(self, whole: Span, parts: Sequence[bytes]) -> list[Span]:
+        lengths = list(map(len, parts))
+        starts = accumulate(lengths, initial=whole.base)
+        return [Span(whole.region, start, length) for start, length in zip(starts, lengths, strict=False)]
 
     def _addresses(self, launch: Launch) -> Addresses:
-        node = launch.node
-        inputs = tuple(self._feature_map(operand, operand.box_for(launch.box)) for operand in node.inputs)
         records: list[Span] = []
         weights: list[Span] = []
+        copies: dict[bytes, Span] = {}
         table = None
         for constant in launch.constants:
-            if isinstance(constant, Encoded):
-                encoded = constant
-                spans = self._spans(CONSTANTS_REGION, self._stored_at(encoded), encoded)
-            elif constant.space is Space.TABLES:
+            if isinstance(constant, Load) and constant.space is Space.TABLES:
                 table = constant.offset
                 continue
+            encoded = constant.encoded if isinstance(constant, Load) else constant
+            spans = self._spans(self._whole(constant), encoded.parts)
+            if encoded.operands:
+                copies.update(zip(encoded.operands, spans, strict=True))
             else:
-                encoded = constant.encoded
-                spans = self._spans(REGIONS[constant.space], self._address(constant), encoded)
-            records += spans[: len(encoded.records)]
-            weights += spans[len(encoded.records) :]
-        return Addresses(inputs, self._feature_map(node.output, launch.box), tuple(records), tuple(weights), table)
+                records += spans[: len(encoded.records)]
+                weights += spans[len(encoded.records) :]
+        node = launch.node
+        inputs = tuple(self._feature_map(operand, operand.box_for(launch.box), copies) for operand in node.inputs)
+        output = self._feature_map(node.output, launch.box, copies)
+        return Addresses(inputs, output, tuple(records), tuple(weights), table)
 
 
 def emit(

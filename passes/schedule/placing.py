@@ -46,7 +46,8 @@ class AllocatePass(ModulePass):
 class PrefetchPass(ModulePass):
     """Give each step its configuration and its encoded constants, and fetch those into the gaps between buffers.
 
-    It cuts a step into slices of channels where the weights then arrive in time. With `early_prefetch`, they may be
+    It cuts a step into slices of channels where its weights, or those of later layers, then arrive in time. Constant
+    operands and tables get a copy in SRAM if kernels would wait for them. With `early_prefetch`, constants may be
     fetched more than one kernel ahead.
     """
 

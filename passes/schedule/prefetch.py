@@ -12,13 +12,15 @@ from ...hardware.boxes import CHANNELS, Box
 from ...hardware.computations import Choice, Configuration, Encoded
 from ..progress import tracked
 from .backlog import backlogs
+from .constant_operands import ConstantOperands
 from .graph import CpuNode, Graph, Node
 from .occupancy import Occupancy
 from .slicing import Slicer, Slicing, staged_and_direct
+from .staging import Staging
 from .steps import Action, Launch, Load, Step, Tiling
-from .tables import TableSlots
+from .table_loads import TableLoads
 from .timing import TimeModel
-from .transfers import Clock, Slot
+from .transfers import Clock
 
 _NEARLY_AS_FAST = 1.06
 _LOOK_BACK = 96
@@ -47,16 +49,17 @@ class _Prefetcher:
     def __init__(self, graph: Graph, tiling: Tiling, architecture: Architecture, ceiling: int, look_back: int) -> None:
         self._steps = tiling.steps
         self._fetches_records = architecture.fetches_records
-        self._space = working_space(architecture.system)
         self._time = TimeModel(architecture, tiling.buffers)
-        self._occupancy = Occupancy(graph, tiling, self._space, ceiling)
-        self._used = list(self._occupancy.steps)
-        """The SRAM of each step: its feature maps, and the streams that are kept over it."""
+        space = working_space(architecture.system)
+        self._occupancy = Occupancy(graph, tiling, space, ceiling)
         self._clock = Clock(self._occupancy, self._time, look_back)
-        self._tables = TableSlots(architecture.table_memory)
+        self._staging = Staging(self._occupancy, self._clock, space)
+        self._used = self._staging.used
+        self._tables = TableLoads(self._steps, architecture.table_memory, self._staging, self._time)
+        self._operands = ConstantOperands(self._steps, self._staging, self._time)
+        self._operand_load: Load | None = None
+        """That of the current step."""
         self._launches: list[Launch | CpuNode] = []
-        self._loads: dict[int, list[Load]] = defaultdict(list)
-        """Those that are started just before each launch."""
         self._kept: dict[Hashable, _Kept] = {}
         self._weight_uses = Counter(node.computation.weights for node in graph.kernels)
         self._later_uses = self._find_later_uses()
@@ -95,12 +98,16 @@ class _Prefetcher:
             self._clock.run_on_cpu(self._used[number])
             self._tables.forget()
             self._launches.append(step)
-        return [each for position, launch in enumerate(self._launches) for each in (*self._loads[position], launch)]
+        loads = self._staging.loads
+        return [each for position, launch in enumerate(self._launches) for each in (*loads[position], launch)]
 
     def _add_step(self, number: int, step: Step) -> None:
         node = step.node
+        self._operand_load = self._operands.load_for(number, step)
+        self._tables.begin_step(number, step)
         if not node.has_streams:
-            self._launch(node, step.box, self._time.choice(node, step.box), (), self._used[number])
+            time = self._operands.time if self._operand_load else self._time
+            self._launch(node, step.box, time.choice(node, step.box), (), self._used[number])
         elif step.is_slice:
             self._add_slice(step, step.box, self._used[number], self._time.stages)
         elif not (self._time.stages and (self._reuse(number, step) or self._keep(number, step))):
@@ -116,34 +123,19 @@ class _Prefetcher:
         for index, box in enumerate(boxes):
             self._add_slice(step, box, used, index < slicing.staged_count, rooms[box.depth])
 
-    def _table_for(self, node: Node) -> tuple[Load, ...]:
-        position = len(self._launches)
-        table = node.model.table()
-        if table is None:
-            self._tables.run_without_table(position)
-            return ()
-        load = self._tables.find(table)
-        if load is None:
-            load, free_from = self._tables.replace_oldest(table)
-            slot = self._clock.slot_from(free_from, 0, table.size)
-            self._clock.transfer(slot, 0)
-            self._loads[slot.position].append(load)
-        self._tables.use(load, position)
-        return (load,)
-
     def _with_fetched_records(self, streams: _Constants, used: int) -> tuple[_Constants, int]:
         """For a kernel whose weights are in SRAM, and whose own records may not be."""
         weights, *rest = streams
         for records in rest:
             if isinstance(records, Encoded) and (slot := self._clock.find(used, records.size)):
-                load, bits = self._fetch(records, slot)
+                load, bits = self._staging.fetch(records, slot)
                 return (weights, load), used | bits
         return streams, used
 
     def _launch(self, node: Node, box: Box, choice: Choice, streams: _Constants, used: int) -> None:
         if self._fetches_records and isinstance(streams[0] if streams else None, Load):
             streams, used = self._with_fetched_records(streams, used)
-        constants = streams + self._table_for(node)
+        constants = (*streams, *filter(None, (self._operand_load, self._tables.load_for(node, len(self._launches)))))
         self._clock.run(used, self._time.work(choice, is_further_slice=box.channels[0] > 0))
         self._launches.append(Launch(node, box, choice.configuration, constants))
 
@@ -153,19 +145,13 @@ class _Prefetcher:
             return _Streams(Encoded(weights=encoded.weights), (Encoded(records=encoded.records),))
         return _Streams(encoded, ())
 
-    def _fetch(self, encoded: Encoded, slot: Slot, room: int = 0) -> tuple[Load, int]:
-        """The load, and the bits of SRAM that it fills."""
-        load = Load(encoded, self._space, slot.offset)
-        self._loads[slot.position].append(load)
-        return load, self._clock.transfer(slot, max(room, encoded.size))
-
     def _add_slice(self, step: Step, box: Box, used: int, staged: bool, room: int = 0) -> None:
         choice = self._time.choice(step.node, box, staged, step.like)
         together, apart = self._streams(step, box, choice)
         if not staged:
             self._launch(step.node, box, choice, (together, *apart), used)
         elif slot := self._clock.find(used, max(room, together.size)):
-            load, bits = self._fetch(together, slot, room)
+            load, bits = self._staging.fetch(together, slot, room)
             self._launch(step.node, box, choice, (load, *apart), used | bits)
         else:
             self._add_slice(step, box, used, staged=False)
@@ -186,22 +172,12 @@ class _Prefetcher:
             return False
         choice = self._time.choice(step.node, step.box, like=step.like)
         together, apart = self._streams(step, step.box, choice)
-        used = self._used[number]
-        until = number
-        for index in range(bisect_right(uses, number), len(uses)):
-            widened = used
-            for between in range(until + 1, uses[index] + 1):
-                widened |= self._used[between]
-            if self._occupancy.lowest_hole(widened, together.size) is None:
-                break
-            used = widened
-            until = uses[index]
+        later = (uses[index] for index in range(bisect_right(uses, number), len(uses)))
+        until, used = self._staging.longest_stay(number, later, together.size)
         slot = self._clock.find(used, together.size) if until > number else None
         if slot is None:
             return False
-        load, bits = self._fetch(together, slot)
-        for held in range(number, until + 1):
-            self._used[held] |= bits
+        load = self._staging.keep(together, slot, number, until)
         self._launch(step.node, step.box, choice, (load, *apart), self._used[number])
         self._kept[self._identity(step)] = _Kept(load, choice.configuration, until)
         return True

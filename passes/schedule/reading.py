@@ -185,7 +185,8 @@ def read_actions(graph: Graph) -> list[Action]:
         elif isinstance(op, tile.EncodedOp):
             constants[op.res] = op.parameters
         elif isinstance(op, tile.FetchOp):
-            load = Load(op.encoded, op.parameters.space, op.parameters.offset)
+            source = constants[op.source]
+            load = Load(op.encoded, *op.parameters, source if isinstance(source, Load) else None)
             constants[op.res] = load
             actions.append(load)
         elif isinstance(node := nodes.get(op), CpuNode):

@@ -1,5 +1,6 @@
 """Cutting a step into slices of channels, so that one slice's weights arrive while another is computed."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ _ONE_SLICE_SHARE = 0.9
 _TWO_SLICES_SHARE = 0.46
 _THREE_SLICES_SHARE = 0.3
 """Of the free bytes, what each of so many slices may take. The rest allows for the free space being in pieces."""
+_MOST_PRICED = 3
+_SHOWN_SHARE = 0.5
+"""Of the time that slices lose to their blocks, what waiting for their weights does not hide."""
 _EVEN_SLICES = 4
 _MOST_FILLING_SLICES = 8
 _HORIZON_SHARE = 0.5
@@ -56,6 +60,7 @@ class Slicer:
     """Tries some ways to slice one step on the clock. `used` is the SRAM that the step itself takes."""
 
     def __init__(self, step: Step, used: int, backlog: float, clock: Clock, time: TimeModel) -> None:
+        self._step = step
         self._model = step.node.model
         self._depth = step.node.depth
         self._used = used
@@ -65,6 +70,7 @@ class Slicer:
         self._staged, self._direct = staged_and_direct(step, time)
         self._granule = self._model.channel_granule(self._staged.configuration)
         self._channel_bytes = self._model.channel_bytes(self._staged.configuration)
+        self._reread_cycles = self._model.reread_cycles(self._staged.configuration)
         self._free = clock.occupancy.free_bytes(used)
 
     def _channels_in(self, size: float) -> int:
@@ -130,7 +136,7 @@ class Slicer:
 
     def _played(self, depths: Sequence[int]) -> Iterator[tuple[float, Slicing]]:
         """Stage slice after slice. Before each, the rest might be read from flash instead."""
-        penalty = _SLICE_PENALTY + self._model.reread_cycles(self._staged.configuration)
+        penalty = _SLICE_PENALTY + self._reread_cycles
         left = self._depth
         for count, depth in enumerate(depths):
             rest = self._time.work(self._direct, left / self._depth, is_further_slice=True)
@@ -139,6 +145,34 @@ class Slicer:
                 return
             left -= depth
         yield self._score(Work()) + penalty * (len(depths) - 1), Slicing(depths, len(depths))
+
+    def _surprise(self, slicing: Slicing) -> float:
+        """How much longer the slices take than their score supposes, as their blocks are worse than the whole's."""
+        if len(slicing.depths) == 1:
+            return 0
+        step = self._step
+        time = self._time
+        excess = 0.0
+        for index, depth in enumerate(slicing.depths):
+            is_staged = index < slicing.staged_count
+            own = time.choice(step.node, step.box.with_channels(0, depth), is_staged)
+            whole = self._staged if is_staged else self._direct
+            excess += time.work(own, is_further_slice=True).duration
+            excess -= time.work(whole, depth / self._depth, is_further_slice=True).duration
+        return max(excess * _SHOWN_SHARE - self._reread_cycles * (len(slicing.depths) - 1), 0)
+
+    def _cheapest(self, options: Sequence[tuple[float, Slicing]]) -> Slicing:
+        """Pricing slices takes a search for their blocks, so it is done only for a few options that could win."""
+        ranked = sorted(options, key=lambda option: option[0])
+        least = math.inf
+        _, cheapest = ranked[0]
+        for rank, (score, slicing) in enumerate(ranked):
+            if score < least and (rank < _MOST_PRICED or len(slicing.depths) == 1):
+                score += self._surprise(slicing)
+                if score < least:
+                    least = score
+                    cheapest = slicing
+        return cheapest
 
     def best(self, may_cut: bool) -> Slicing:
         clock = self._clock
@@ -154,5 +188,4 @@ class Slicer:
                 if len(depths) > 1:
                     with clock.trial():
                         options += self._played(depths)
-        _, slicing = min(options, key=lambda option: option[0])
-        return slicing
+        return self._cheapest(options)

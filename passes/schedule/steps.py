@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...dialects.tile.storage import Space
+from ...dialects.tile.storage import ALIGNMENT, Space
 from ...hardware.boxes import Box
 from ...hardware.computations import Configuration, Encoded
+from ...hardware.geometry import round_up
 from .graph import Buffers, CpuNode, Node
 
 
@@ -42,6 +43,8 @@ class Load:
     encoded: Encoded
     space: Space
     offset: int
+    source: "Load | None" = None
+    """The load whose copy it reads, in place of the stored bytes."""
 
 
 class Launch(NamedTuple):
@@ -52,6 +55,15 @@ class Launch(NamedTuple):
     configuration: Configuration
     constants: tuple[Encoded | Load, ...] = ()
     """Each is read where it is stored, or where a load has put it."""
+
+
+def stored_operand(data: bytes) -> bytes:
+    """A constant operand as a part of encoded constants."""
+    return data.ljust(round_up(len(data), ALIGNMENT), b"\0")
+
+
+def stored_operands(node: Node) -> list[bytes]:
+    return [stored_operand(each.tensor.constant) for each in node.inputs if each.tensor.constant is not None]
 
 
 Action = Load | Launch | CpuNode

@@ -40,15 +40,20 @@ class TableSlots:
     def find(self, table: Encoded) -> Load | None:
         return next((load for load in self._loads if load and load.encoded == table and self.holds(load)), None)
 
-    def replace_oldest(self, table: Encoded) -> tuple[Load, int]:
-        """A load of the table, and the first launch that it may be issued before."""
+    def _last_use(self, offset: int, size: int) -> int:
+        return max(self._last_uses[slot] for slot in self._slots(offset, size))
 
-        def last_use(offset: int) -> int:
-            return max(self._last_uses[slot] for slot in self._slots(offset, table.size))
+    def _oldest_offset(self, table: Encoded) -> int:
+        return min(self.offsets_for(table), key=lambda offset: self._last_use(offset, table.size))
 
-        load = Load(table, Space.TABLES, min(self.offsets_for(table), key=last_use))
+    def free_from(self, table: Encoded) -> int:
+        """The first launch that a load of the table may be issued before."""
+        return self._last_use(self._oldest_offset(table), table.size) + _DISTANCE
+
+    def replace_oldest(self, table: Encoded, source: Load | None) -> Load:
+        load = Load(table, Space.TABLES, self._oldest_offset(table), source)
         self.put(load)
-        return load, last_use(load.offset) + _DISTANCE
+        return load
 
     def use(self, load: Load, launch: int) -> None:
         for slot in self._slots(load.offset, load.encoded.size):

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...dialects.constraints import place_of
-from ...dialects.tile.storage import REGIONS
+from ...dialects.tile.storage import REGIONS, working_space
 from ...hardware.architecture import Architecture
 from ...hardware.boxes import Box
 from ...hardware.computations import Choice, Configuration, Job, Place
@@ -16,6 +16,8 @@ from ...hardware.errors import NpuError
 from .graph import Buffers, Node, Operand
 
 _WORD_BYTES = 4
+_TRANSFER_WORDS = 10
+"""Those of a transfer and its wait."""
 
 
 class Work(NamedTuple):
@@ -40,13 +42,22 @@ class Work(NamedTuple):
 class TimeModel:
     def __init__(self, architecture: Architecture, buffers: Buffers) -> None:
         system = architecture.system
+        self._architecture = architecture
         self._buffers = buffers
         self._bus = architecture.buses[system.constants_port]
         self.stages = system.stages_constants
         self.read_latency = self._bus.read_latency
         self.transfer_latency = self.read_latency + architecture.buses[system.cache_port].write_latency
         self.command_cycles = self.port_cycles(_WORD_BYTES * architecture.kernel_words)
+        self.transfer_command_cycles = self.port_cycles(_WORD_BYTES * _TRANSFER_WORDS)
         self._slice_cycles = self.port_cycles(_WORD_BYTES * architecture.slice_words)
+
+    def with_constants_fetched(self) -> "TimeModel":
+        """The one for steps whose constant operands are in SRAM."""
+        space = working_space(self._architecture.system)
+        constants = (tensor for tensor in self._buffers if tensor.constant is not None)
+        fetched = {tensor: self._buffers[tensor]._replace(space=space) for tensor in constants}
+        return TimeModel(self._architecture, {**self._buffers, **fetched})
 
     def port_cycles(self, size: float) -> float:
         return self._bus.stream_cycles(size)
@@ -54,6 +65,11 @@ class TimeModel:
     def transfer_cycles(self, size: float) -> float:
         """From the start of a transfer until its bytes can be used."""
         return self.transfer_latency + self.port_cycles(size)
+
+    def table_cycles(self, size: float) -> float:
+        """The same for a transfer from SRAM to the table memory."""
+        bus = self._architecture.buses[self._architecture.system.cache_port]
+        return bus.read_latency + bus.stream_cycles(size)
 
     def fetch(self, size: float) -> Work:
         return Work(0, self.port_cycles(size))

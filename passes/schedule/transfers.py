@@ -71,8 +71,11 @@ class Clock:
         """A transfer that is issued before the one in flight has ended would hold up the kernels behind it."""
         return max(self._position, len(self._used) - self._look_back, bisect_left(self.starts, self._port_free))
 
-    def slot_from(self, position: int, offset: int, size: int) -> Slot:
-        """For a place that is free from a position on. Beyond the next launch, it waits for the one before."""
+    def slot_from(self, position: int, offset: int, cycles: float) -> Slot:
+        """For a transfer of so many cycles, to a place that is free from a position on.
+
+        Beyond the next launch, it waits for the one before.
+        """
         count = len(self._used)
         position = max(position, self._earliest_position())
         ready = 0.0
@@ -80,7 +83,7 @@ class Clock:
             ready = self.now
         elif position > 0:
             ready = self.starts[position - 1]
-        return Slot(offset, min(position, count), max(ready, self._port_free) + self._time.transfer_cycles(size))
+        return Slot(offset, min(position, count), max(ready, self._port_free) + cycles)
 
     def room_at_once(self, used: int) -> int:
         """The most bytes that a transfer for the next launch can fill without leaving the port idle first."""
@@ -104,7 +107,7 @@ class Clock:
             offset = find_hole(unions[back], size) if back >= 0 else None
         if offset is None:
             return None
-        return self.slot_from(count - back + 1 if back < count else 0, offset, size)
+        return self.slot_from(count - back + 1 if back < count else 0, offset, self._time.transfer_cycles(size))
 
     def transfer(self, slot: Slot, size: int) -> int:
         """Returns the bits that it fills."""

@@ -81,7 +81,7 @@ def write_actions(graph: Graph, actions: Sequence[Action]) -> None:
         if constant not in values:
             if isinstance(constant, Load):
                 destination = tile.Destination(constant.space, constant.offset)
-                op = tile.FetchOp.build(destination, [value_of(constant.encoded)], [tile.DATA])
+                op = tile.FetchOp.build(destination, [value_of(constant.source or constant.encoded)], [tile.DATA])
             else:
                 op = tile.EncodedOp.build(constant, (), [tile.DATA])
             cursor.add(op)

@@ -128,6 +128,47 @@ func.func @nothing_encoded(%input: !t) {
 
 // -----
 
+// CHECK: EncodedParts: there are 4 bytes, with 1 operands among them.
+func.func @unpadded_operand() {
+  %stored = tile.encoded <operands = ["0x00112233"]> : !tile.data
+  func.return
+}
+
+// -----
+
+// CHECK: FetchForm: they go to offset 16 of the arena.
+func.func @copy_of_a_copy() {
+  %stored = tile.encoded <tables = ["0x00112233445566778899AABBCCDDEEFF"]> : !tile.data
+  %first = tile.fetch(%stored) <space = arena> : (!tile.data) -> !tile.data
+  %second = tile.fetch(%first) <space = arena, offset = 16> : (!tile.data) -> !tile.data
+  func.return
+}
+
+// -----
+
+// CHECK: FetchForm: its source is no copy of encoded constants in the arena or the cache.
+func.func @out_of_the_tables() {
+  %stored = tile.encoded <tables = ["0x00112233445566778899AABBCCDDEEFF"]> : !tile.data
+  %first = tile.fetch(%stored) <space = tables> : (!tile.data) -> !tile.data
+  %second = tile.fetch(%first) <space = tables, offset = 256> : (!tile.data) -> !tile.data
+  func.return
+}
+
+// -----
+
+// CHECK: reads a part of the constants at offset 0 whose bytes hold the constants at offset 0
+func.func @overwritten_copy() {
+  %table = tile.encoded <tables = ["0x00112233445566778899AABBCCDDEEFF"]> : !tile.data
+  %records = tile.encoded <records = ["0x00112233445566778899AABBCCDDEEFF"]> : !tile.data
+  %copy = tile.fetch(%table) <space = arena> : (!tile.data) -> !tile.data
+  %other = tile.fetch(%records) <space = arena> : (!tile.data) -> !tile.data
+  %loaded = tile.fetch(%copy) <space = tables> : (!tile.data) -> !tile.data
+  tile.end <>
+  func.return
+}
+
+// -----
+
 // CHECK: FetchForm: they go to offset 0 of the tables.
 !t = tensor<1x4x4x32xi8>
 func.func @records_to_tables(%input: !t) {

@@ -82,3 +82,34 @@ func.func @table(%input: !t) -> !t {
   tile.end <>
   func.return %output : !t
 }
+
+// -----
+
+// Stripes share one copy of a constant operand, which they would otherwise read from flash for every block.
+// CHECK-LABEL: @operand
+// CHECK: [[STORED:%.*]] = tile.encoded <operands = ["0x03
+// CHECK-NEXT: [[COPY:%.*]] = tile.fetch([[STORED]]) <space = arena, offset = 1024>
+// CHECK-NEXT: tile.step(%k, [[COPY]])
+// CHECK-NEXT: tile.step(%k, [[COPY]])
+// CHECK-NEXT: tile.step(%k, [[COPY]])
+// CHECK-NEXT: tile.step(%k, [[COPY]])
+!t = tensor<1x4x4x32xi8>
+!c = tensor<1x1x4x32xi8>
+func.func @operand(%input: !t) -> !t {
+  %a = tile.buffer <shape = [4, 4, 32], offset = 0> : !tile.memory
+  %b = tile.buffer <shape = [4, 4, 32], offset = 512> : !tile.memory
+  tile.bind(%input, %a) : (!t, !tile.memory) -> ()
+  %c = npu.constant <value = dense<3> : !c> : !c
+  %k = tile.kernel(%a, %c, %b) <inputs = [<shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>, <shape = [1, 4, 32], element = i8, row_stride = 128, column_stride = 32>], output = <shape = [4, 4, 32], element = i8, row_stride = 128, column_stride = 32>> {
+  ^bb0(%x: !t, %y: !c):
+    %z = npu.elementwise(%x, %y) <function = max> : (!t, !c) -> !t
+    tile.yield(%z) : (!t) -> ()
+  } : (!tile.memory, !c, !tile.memory) -> !tile.work
+  tile.step(%k) <box = <rows = [0, 1], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%k) <box = <rows = [1, 2], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%k) <box = <rows = [2, 3], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  tile.step(%k) <box = <rows = [3, 4], columns = [0, 4], channels = [0, 32]>> : (!tile.work) -> ()
+  %output = tile.result(%b) : (!tile.memory) -> !t
+  tile.end <ceiling = 2048>
+  func.return %output : !t
+}
