@@ -10,12 +10,15 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
+from ...dialects.npu.target import Goal, target_of
 from ...dialects.tensors import bytes_of, element_of, is_tensor, shape_of, size_of
 from ...hardware.geometry import BRICK
 from ...hardware.packed import Packed
 from ..rewriting import Pattern
 
 _SEPARABLE = (npu.Conv2DOp, npu.ElementwiseOp, npu.RequantizeOp)
+_STORED_TO_WEIGHTS = 2
+"""Generously, for a model's scale records and commands beside its weights."""
 
 
 def _is_slice(op: Operation) -> bool:
@@ -31,6 +34,22 @@ def _is_read_in_slices(value: SSAValue) -> bool:
         return False
     bounds = sorted(reader.parameters.bounds for reader in readers if isinstance(reader, npu.ViewOp))
     return all(last < first for (_, last), (first, _) in pairwise(bounds))
+
+
+def may_lack_memory(module: ModuleOp) -> bool:
+    """Whether the goal is size, or a limit is so low that even vectors count."""
+    target = target_of(module)
+    limits = [limit for limit in (target.sram_limit, target.system.arena_cache_size) if limit is not None]
+    if target.goal is Goal.SIZE or not limits:
+        return target.goal is Goal.SIZE
+    ops = list(module.walk())
+    tensors = {operand for op in ops for operand in op.operands if is_tensor(operand)}
+    needed = sum(map(bytes_of, tensors))
+    if target.system.stores_in_sram:
+        needed += (
+            sum(len(op.parameters.weights.data) for op in ops if isinstance(op, npu.Conv2DOp)) * _STORED_TO_WEIGHTS
+        )
+    return min(limits) < needed
 
 
 class ComputeSlice(Pattern[npu.ViewOp]):

@@ -6,12 +6,11 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ...dialects.npu.target import Goal, target_of
 from ..decompose.decompose import decompose
 from ..rewriting import apply_patterns
 from . import folding, narrowing, output_stages, padding, tables, views
 from .duplicates import merge_duplicates
-from .gates import ComputeSlice
+from .gates import ComputeSlice, may_lack_memory
 
 _FAMILIES = (folding, narrowing, output_stages, tables, views, padding)
 
@@ -20,7 +19,7 @@ _FAMILIES = (folding, narrowing, output_stages, tables, views, padding)
 class OptimizePass(ModulePass):
     """Fold constants and views, drop repeated kernels, and merge requantisations and padding into their neighbours.
 
-    When the goal is size, a vector that is only read in slices is also computed in slices.
+    When memory is short, a vector that is only read in slices is also computed in slices.
     With `chain_tables=false`, a chain of pointwise ops does not become one table.
     """
 
@@ -34,6 +33,6 @@ class OptimizePass(ModulePass):
         patterns = [pattern for family in _FAMILIES for pattern in family.PATTERNS]
         if not self.chain_tables:
             patterns = [pattern for pattern in patterns if not isinstance(pattern, tables.ChainToTable)]
-        if target_of(op).goal is Goal.SIZE:
+        if may_lack_memory(op):
             patterns.append(ComputeSlice(op))
         apply_patterns(op, patterns)

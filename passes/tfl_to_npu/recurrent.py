@@ -126,7 +126,9 @@ def _room_for_sums(op: LstmOp) -> float:
         return math.inf
     # Constants have no operands, and take no room in the arena.
     largest = max(bytes_of(result) for other in op.parent.ops if other.operands for result in other.results)
-    offered = (given - own) / 2 if given and target.goal is Goal.PERFORMANCE else 0
+    # Holding the weights gains far more, so they come first.
+    weights = sum(map(bytes_of, (*op.input_weights, *op.recurrent_weights)))
+    offered = (given - own - weights) / 2 if given and target.goal is Goal.PERFORMANCE else 0
     return max(_FREE_BYTES, own / _SEQUENCES_TO_SUMS, largest - own, offered)
 
 

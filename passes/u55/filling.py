@@ -22,10 +22,12 @@ from ..optimize.narrow_channels import FoldNarrowChannels
 from ..optimize.regrouping import ReshapeConvolution
 from ..rewriting import Pattern
 from . import sums, transposes
+from .channel_constants import ApplyConstantsByDepthwise
 from .narrow_constants import NarrowConstantOperand
 from .orientation import is_short_of_memory, orientation_for
 from .padded_sums import SkipPaddedChannels
 from .rectifiers import RectifyByDepthwise
+from .room import Room
 
 _SMALL_INPUT = 4096
 """Padding an input of up to this many elements costs little time and SRAM."""
@@ -97,11 +99,12 @@ def tuning_rounds(module: ModuleOp, options: Tuning) -> Sequence[Sequence[Patter
         (ExpandDepthMultiplier(), ReshapeConvolution(module, WindowLimits())) if options.reshape_shallow else ()
     )
     skipping = (SkipPaddedChannels(),) if options.skip_padding else ()
-    may_interleave = options.depthwise_rectifiers and not is_short_of_memory(module, target_of(module))
-    rectifying = (RectifyByDepthwise(module),) if may_interleave else ()
+    room = None if is_short_of_memory(module, target_of(module)) else Room(module)
+    rectifying = (RectifyByDepthwise(room),) if room and options.depthwise_rectifiers else ()
+    with_room = (ApplyConstantsByDepthwise(room), transposes.TransposeByTiles(room)) if room else ()
     return (
         (NarrowConstantOperand(), *reshaping, *swapping, views.SinkView()),
         (*regrouping, views.SinkView()),
         (*skipping, *rectifying),
-        (*factoring, *transposes.PATTERNS, FoldNarrowChannels()),
+        (*transposes.PATTERNS, *with_room, *factoring, FoldNarrowChannels()),
     )

@@ -20,6 +20,7 @@ from ...hardware.u55.weights import RECORD_BYTES
 from ..rewriting import Pattern
 from ..schedule.order import live_bytes
 from .rectifiers import memory_for_rectifiers
+from .transposes import memory_for_tiles
 
 _WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _WORTH_SWAPPING = 1.1
@@ -87,7 +88,7 @@ def memory_for_fast_orientation(module: ModuleOp, system: System) -> int:
     """The SRAM from which speed may decide: a layer with few rows, or with interleaved ones, can hardly be striped."""
     accelerator = ACCELERATORS[system.accelerator_name]
     sizes = (size for function in functions_of(module) for size in _whole_layer_bytes(function, accelerator))
-    working = max(max(sizes, default=0), memory_for_rectifiers(module))
+    working = max(max(sizes, default=0), memory_for_rectifiers(module), memory_for_tiles(module))
     return working + _stored_estimate(module) if working and system.stores_in_sram else working
 
 

@@ -4,7 +4,6 @@ Its elementwise kernels take the output stage 1.5 to 3.25 cycles an element, and
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 from xdsl.dialects.builtin import ModuleOp
@@ -20,6 +19,7 @@ from ...hardware.output import Output
 from ...hardware.packed import Packed
 from ..optimize.tables import pointwise_chain, tabulated
 from ..rewriting import Pattern
+from .room import Room, bytes_read
 from .slopes import Table, slopes_of, straight_stage, two_taps
 
 _FEWEST_PIXELS = 32
@@ -56,12 +56,6 @@ def _pieces(source: SSAValue) -> list[tuple[SSAValue, Strided]]:
     return [(source, Strided.dense(shape_of(source)))]
 
 
-def _bytes_read(value: SSAValue) -> int:
-    maker = value.owner
-    operands = maker.operands if isinstance(maker, npu.ComputeOp) else ()
-    return sum(bytes_of(operand) for operand in operands if not isinstance(operand.owner, npu.ConstantOp))
-
-
 def _interleaved(build: NpuBuilder, source: SSAValue, planes: _Planes) -> SSAValue:
     """Two functions of an image, with their rows in turn. They are made piece by piece, so that none needs a copy."""
     _, height, width, depth = shape_of(source)
@@ -90,13 +84,8 @@ class RectifyByDepthwise(Pattern[npu.ElementwiseOp]):
 
     ROOTS = (npu.ElementwiseOp,)
 
-    def __init__(self, module: ModuleOp) -> None:
-        self._module = module
-
-    @cached_property
-    def _peak_bytes(self) -> int:
-        results = (op.result for op in self._module.walk() if isinstance(op, npu.ComputeOp))
-        return max(_bytes_read(result) + bytes_of(result) for result in results)
+    def __init__(self, room: Room) -> None:
+        self._room = room
 
     def rewrite(self, op: npu.ElementwiseOp, build: NpuBuilder) -> SSAValue | None:
         shape = shape_of(op.result)
@@ -119,7 +108,8 @@ class RectifyByDepthwise(Pattern[npu.ElementwiseOp]):
             return None
         stage, upper_slope = straight
         slopes, leans = slopes_of(below, table)
-        is_crowded = sum(_bytes_read(piece) for piece, _ in _pieces(source)) + 2 * bytes_of(source) > self._peak_bytes
+        makings = sum(bytes_read(piece) for piece, _ in _pieces(source))
+        is_crowded = makings + 2 * bytes_of(source) > self._room.peak_bytes
         for is_clamped in (True,) if is_crowded else (False, True):
             factors = np.stack([slopes, np.ones_like(slopes) if is_clamped else 1 - slopes / upper_slope], 1)
             if form := two_taps(np.stack([below if is_clamped else levels, rescaled]), factors, leans, table):

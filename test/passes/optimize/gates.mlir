@@ -1,4 +1,5 @@
 // RUN: npu-opt %s --split-input-file --npu-optimize --optimise Size | filecheck %s
+// RUN: npu-opt %s --split-input-file --npu-optimize --arena-cache-size 96 | filecheck %s
 // RUN: npu-opt %s --split-input-file --npu-optimize | filecheck %s --check-prefix=FAST
 
 // FAST: npu.conv2d{{.*}} -> tensor<1x1x1x32xi8>

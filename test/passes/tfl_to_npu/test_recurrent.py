@@ -21,7 +21,7 @@ def test_two_cores():
 
 def test_steps_share_their_weights():
     models = (lstm_model(batch=1, steps=steps, depth=64, units=64) for steps in (2, 6))
-    short, long = (summarise(compiled_module(model, arena_cache_size=16384), target().system) for model in models)
+    short, long = (summarise(compiled_module(model, arena_cache_size=65536), target().system) for model in models)
     assert long.constant_bytes < 1.2 * short.constant_bytes
     assert long.kernels - short.kernels <= 4 * 8
 
@@ -30,6 +30,6 @@ def test_sums_take_little_room_unless_it_is_given():
     model = lstm_model(batch=1, steps=8, depth=28, units=64)
     edges_and_state = 8 * (28 + 64) + 3 * 64
     lean = summarise(assert_exact(model), target().system)
-    roomy = summarise(compiled_module(model, arena_cache_size=16384), target().system)
+    roomy = summarise(compiled_module(model, arena_cache_size=65536), target().system)
     assert lean.arena_bytes <= edges_and_state + 6 * 128
     assert roomy.cycles < lean.cycles

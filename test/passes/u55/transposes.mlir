@@ -38,3 +38,39 @@ func.func @small(%0: tensor<1x3x8x8xi8>) -> tensor<1x8x8x3xi8> {
   %1 = npu.view(%0) <shape = [1, 8, 8, 3], strides = [192, 8, 1, 64]> : (tensor<1x3x8x8xi8>) -> tensor<1x8x8x3xi8>
   func.return %1 : tensor<1x8x8x3xi8>
 }
+
+// -----
+
+// A part of a tensor, with rows and columns to spare.
+// CHECK-LABEL: @tiles
+// CHECK: npu.view(%0) <shape = [2, 2, 4, 8, 8], strides = [19, 8, 480, 60, 1], offset = 3>
+// CHECK: npu.conv2d{{.*}} -> tensor<1x4x4x64xi8>
+// CHECK: npu.view(%0) <shape = [2, 16, 5]
+// CHECK: npu.view(%0) <shape = [2, 2, 37]
+// CHECK: npu.assemble
+func.func @tiles(%x: tensor<37x60xi8>, %y: tensor<37x60xi8>) -> tensor<2x18x37xi8> {
+  %0 = npu.elementwise(%x, %y) <function = max> : (tensor<37x60xi8>, tensor<37x60xi8>) -> tensor<37x60xi8>
+  %1 = npu.view(%0) <shape = [2, 18, 37], strides = [19, 1, 60], offset = 3> : (tensor<37x60xi8>) -> tensor<2x18x37xi8>
+  func.return %1 : tensor<2x18x37xi8>
+}
+
+// -----
+
+// CHECK-LABEL: @reversed_axes
+// CHECK: npu.conv2d{{.*}} -> tensor<1x9x2x64xi16>
+// CHECK-NOT: npu.assemble
+func.func @reversed_axes(%0: tensor<16x3x24xi16>) -> tensor<24x3x16xi16> {
+  %1 = npu.view(%0) <shape = [24, 3, 16], strides = [1, 24, 72]> : (tensor<16x3x24xi16>) -> tensor<24x3x16xi16>
+  func.return %1 : tensor<24x3x16xi16>
+}
+
+// -----
+
+// Ragged tiles would make three tensors live, where the model needs two.
+// CHECK-LABEL: @no_room
+// CHECK-NOT: npu.conv2d
+// CHECK: func.return
+func.func @no_room(%0: tensor<37x61xi8>) -> tensor<61x37xi8> {
+  %1 = npu.view(%0) <shape = [61, 37], strides = [1, 61]> : (tensor<37x61xi8>) -> tensor<61x37xi8>
+  func.return %1 : tensor<61x37xi8>
+}
