@@ -11,13 +11,16 @@ from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.tensors import element_of, shape_of, size_of
 from ...hardware import datapath
-from ...hardware.arithmetic import quantise_scale
+from ...hardware.arithmetic import Array, quantise_scale
 from ...hardware.operations import Element, Function, OperandScales, Rounding, Scale
 from ...hardware.output import Output
 from ..rewriting import Pattern
 
 _LARGEST_FACTOR = 32768
 _TRIES = 24
+_CLOSE = 1 / 64
+_FEWEST_CALLS = 512
+"""With fewer, as a simple ratio gives, they may not bound the output scale, and every pair is used."""
 _WORTH_SEARCHING = 512
 """Below this many elements the gain is lost in the kernel's start and drain."""
 
@@ -28,8 +31,18 @@ def _factor_pairs(ratio: float) -> Iterator[tuple[int, int]]:
     yield best.numerator, best.denominator
     denominators = np.arange(_LARGEST_FACTOR // 8, _LARGEST_FACTOR + 1)
     errors = np.abs(np.round(denominators * ratio) / denominators - ratio)
-    for denominator in denominators[errors.argsort(kind="stable")[:_TRIES]].tolist():
+    closest = errors.argpartition(_TRIES)[:_TRIES]
+    for denominator in denominators[closest[np.lexsort((closest, errors[closest]))]].tolist():
         yield round(denominator * ratio), denominator
+
+
+def _close_calls(operands: tuple[Array, Array], record: npu.Elementwise, element: Element) -> tuple[Array, Array]:
+    """The pairs of operands whose result is near a rounding boundary. Only they tell close factors apart."""
+    first, second = datapath.align_operands(*operands, record.operand_scales or OperandScales(), element)
+    factor = record.output.scale.multiplier / 2**record.output.scale.shift
+    results = first * factor + 0.5 + second * (factor if record.function is Function.ADD else -factor)
+    rows, columns = np.nonzero(np.abs(results - np.rint(results)) < _CLOSE)
+    return operands[0][rows, 0], operands[1][0, columns]
 
 
 @lru_cache(256)
@@ -41,28 +54,33 @@ def _plain_form(record: npu.Elementwise, elements: tuple[Element, ...], result: 
     operands = (first[:, None], second[None, :])
     low, high = (bound - output.zero_point for bound in output.bounds(result))
 
-    def outcome(scales: OperandScales, output: Output) -> np.ndarray[tuple[int, ...], np.dtype[np.int64]]:
+    def outcome(pairs: tuple[Array, Array], scales: OperandScales, output: Output) -> Array:
         return np.clip(
-            datapath.elementwise(function, operands, elements[0], scales, output.scale, output.rounding), low, high
+            datapath.elementwise(function, pairs, elements[0], scales, output.scale, output.rounding), low, high
         )
 
-    wanted = outcome(scales, output)
     ratio = scales.first.multiplier / 2 ** (scales.first.shift + datapath.operand_shift(elements[0]) - 1)
     if not 0 < ratio <= 1:
         return None
+    calls = _close_calls(operands, record, elements[0])
+    if len(calls[0]) < _FEWEST_CALLS:
+        calls = operands
+    wanted = outcome(calls, scales, output)
     for smaller, larger in _factor_pairs(ratio):
         factors = (smaller, larger) if scales.mode == 1 else (larger, smaller)
-        totals = operands[0] * factors[0] + operands[1] * (factors[1] if function is Function.ADD else -factors[1])
+        totals = calls[0] * factors[0] + calls[1] * (factors[1] if function is Function.ADD else -factors[1])
         # Each pair bounds the output scale from both sides, unless it is clamped on one.
-        sizes, levels = np.abs(totals).astype(float), np.where(totals < 0, -wanted, wanted)
-        is_least, is_most = wanted == np.where(totals < 0, high, low), wanted == np.where(totals < 0, low, high)
+        sizes = np.abs(totals).astype(float)
+        levels = np.where(totals < 0, -wanted, wanted)
+        is_least = wanted == np.where(totals < 0, high, low)
+        is_most = wanted == np.where(totals < 0, low, high)
         with np.errstate(divide="ignore", invalid="ignore"):
             least = np.max((levels - 0.5) / sizes, where=~is_least & (totals != 0), initial=0)
             most = np.min((levels + 0.5) / sizes, where=~is_most & (totals != 0), initial=1)
         if 0 < least <= most:
             plain = OperandScales(0, Scale(factors[0]), factors[1])
             candidate = output._replace(scale=quantise_scale(float(least + most) / 2), rounding=Rounding.NATURAL)
-            if (outcome(plain, candidate) == wanted).all():
+            if (outcome(operands, plain, candidate) == outcome(operands, scales, output)).all():
                 return record._replace(operand_scales=plain, output=candidate)
     return None
 

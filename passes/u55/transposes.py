@@ -13,8 +13,9 @@ from xdsl.ir import SSAValue
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import bytes_of, element_of, size_of
+from ...dialects.tensors import bytes_of, element_of, shape_of, size_of
 from ...hardware.arithmetic import Array
+from ...hardware.geometry import round_up
 from ..rewriting import Pattern
 from .room import Room
 
@@ -23,9 +24,10 @@ _MOST_PLANES = 16
 _MOST_KERNELS = 64
 _WORTH_SHUFFLING = 2048
 """The fewest elements in each kernel that repay its weights."""
-_WORTH_TILES = 1024
+_WORTH_TILES = 768
 """The fewest elements that repay the kernels of the two copies, and the weights between them."""
 _TILES_IN_ROW = 4
+_NEGLIGIBLE_GROWTH = 1.04
 
 
 def _shuffle(rows: int, columns: int) -> Array:
@@ -78,26 +80,45 @@ def memory_for_tiles(module: ModuleOp) -> int:
     return max((2 * bytes_of(op.result) for op in views if _moves_channels(op)), default=0)
 
 
+def _gathered_tiles(build: NpuBuilder, source: SSAValue, view: Strided, axis: int) -> SSAValue:
+    """The view's other axes, the runs along `axis`, the last axis padded to whole tiles, and the elements of a run.
+
+    If runs do not fill `axis`, the last one overlaps the one before.
+    """
+    *others, (length, step) = (each for index, each in enumerate(view.axes) if index != axis)
+    extent = view.shape[axis]
+
+    def runs(start: int, count: int) -> SSAValue:
+        shape, strides = zip(*others, (count, _RUN), (length, step), (_RUN, 1), strict=True)
+        return build.view(source, Strided(shape, strides, view.offset + start))
+
+    parts = [runs(0, extent // _RUN), *([runs(extent - _RUN, 1)] if extent % _RUN else [])]
+    unpadded = [0] * (len(others) + 1)
+    return build.pad(build.concatenate(parts, len(others)), [*unpadded, 0, 0], [*unpadded, -length % _RUN, 0], 0)
+
+
 def _by_tiles(build: NpuBuilder, source: SSAValue, view: Strided, axis: int) -> SSAValue:
-    """A view whose last axis, and the one that is contiguous in the source, are whole runs."""
-    others = [other for other in range(len(view.shape) - 1) if other != axis]
-    extents = (*(view.shape[other] for other in others), view.shape[axis] // _RUN, view.shape[-1] // _RUN, _RUN, _RUN)
-    step = view.strides[-1]
-    strides = (*(view.strides[other] for other in others), _RUN, _RUN * step, step, 1)
-    tiles = build.view(source, Strided(extents, strides, view.offset))
-    width = math.gcd(view.size // _RUN**2, _TILES_IN_ROW)
+    tiles = _gathered_tiles(build, source, view, axis)
+    *others, runs, length, _ = shape_of(tiles)
+    width = math.gcd(size_of(tiles) // _RUN**2, _TILES_IN_ROW)
     pixels = build.reshape(tiles, (1, -1, width, _RUN**2))
-    turned = build.reshape(build.conv2d(pixels, _shuffle(_RUN, _RUN).reshape(_RUN**2, 1, 1, -1)), extents)
+    turned = build.conv2d(pixels, _shuffle(_RUN, _RUN).reshape(_RUN**2, 1, 1, -1))
     count = len(others)
     order = (*range(axis), count, count + 2, *range(axis, count), count + 1, count + 3)
-    return build.reshape(build.transpose(turned, order), view.shape)
+    placed = Strided.dense((*others, runs, length // _RUN, _RUN, _RUN)).transposed(order)
+    whole_runs, spare = divmod(view.shape[axis], _RUN)
+    pieces = [placed.sliced(axis, 0, whole_runs)]
+    if spare:
+        pieces.append(placed.sliced(axis, whole_runs, 1).sliced(axis + 1, _RUN - spare, spare))
+    shape = (*others[:axis], -1, *others[axis:], length)
+    padded = build.concatenate([build.reshape(build.view(turned, piece), shape) for piece in pieces], axis)
+    return build.slice(padded, len(shape) - 1, 0, view.shape[-1])
 
 
 class TransposeByTiles(Pattern[npu.ViewOp]):
     """Any other view that moves the channel axis is turned in square tiles, by a convolution between two copies.
 
-    Both copies move runs. Only what is left at the edges goes element by element.
-    If the source outlives the first copy, the tiles take memory of their own, for which there must be room.
+    Both copies move runs. If the source outlives the first, the tiles take memory of their own, which needs room.
     """
 
     ROOTS = (npu.ViewOp,)
@@ -110,26 +131,16 @@ class TransposeByTiles(Pattern[npu.ViewOp]):
         if not _moves_channels(op):
             return None
         axis = view.strides.index(1)
-        last = len(view.shape) - 1
-        rows, spare_rows = divmod(view.shape[axis], _RUN)
-        columns, spare_columns = divmod(view.shape[last], _RUN)
-        upper = view.sliced(axis, 0, rows * _RUN)
-        tiled = upper.sliced(last, 0, columns * _RUN)
-        if tiled.size < _WORTH_TILES:
+        rows = view.shape[axis]
+        columns = view.shape[-1]
+        if view.size < _WORTH_TILES or min(rows, columns) < _RUN:
             return None
-        uses_up_source = op.input.has_one_use() and tiled.size == size_of(op.input)
-        if not uses_up_source and bytes_of(op.input) + 2 * bytes_of(op.result) > self._room.peak_bytes:
+        growth = round_up(rows, _RUN) * round_up(columns, _RUN) / (rows * columns)
+        uses_up_source = op.input.has_one_use() and view.size == size_of(op.input)
+        needed = 2 * growth * bytes_of(op.result) + (0 if uses_up_source else bytes_of(op.input))
+        if needed > _NEGLIGIBLE_GROWTH * max(self._room.peak_bytes, bytes_of(op.input) + bytes_of(op.result)):
             return None
-        places = Strided.dense(view.shape)
-        upper_places = places.sliced(axis, 0, rows * _RUN)
-        parts = [(_by_tiles(build, op.input, tiled, axis), upper_places.sliced(last, 0, columns * _RUN))]
-        if spare_columns:
-            edge = (last, columns * _RUN, spare_columns)
-            parts.append((build.view(op.input, upper.sliced(*edge)), upper_places.sliced(*edge)))
-        if spare_rows:
-            edge = (axis, rows * _RUN, spare_rows)
-            parts.append((build.view(op.input, view.sliced(*edge)), places.sliced(*edge)))
-        return build.reshape(build.interleave(view.shape, parts), op.parameters.shape)
+        return build.reshape(_by_tiles(build, op.input, view, axis), op.parameters.shape)
 
 
 PATTERNS = (TransposeByConvolution(),)

@@ -43,11 +43,11 @@ func.func @small(%0: tensor<1x3x8x8xi8>) -> tensor<1x8x8x3xi8> {
 
 // A part of a tensor, with rows and columns to spare.
 // CHECK-LABEL: @tiles
-// CHECK: npu.view(%0) <shape = [2, 2, 4, 8, 8], strides = [19, 8, 480, 60, 1], offset = 3>
-// CHECK: npu.conv2d{{.*}} -> tensor<1x4x4x64xi8>
-// CHECK: npu.view(%0) <shape = [2, 16, 5]
-// CHECK: npu.view(%0) <shape = [2, 2, 37]
-// CHECK: npu.assemble
+// CHECK: npu.view(%0) <shape = [2, 2, 37, 8], strides = [19, 8, 60, 1], offset = 3>
+// CHECK: npu.view(%0) <shape = [2, 1, 37, 8], {{.*}}offset = 13>
+// CHECK: npu.pad
+// CHECK: npu.conv2d{{.*}} -> tensor<1x15x2x64xi8>
+// CHECK: npu.assemble{{.*}} -> tensor<2x18x40xi8>
 func.func @tiles(%x: tensor<37x60xi8>, %y: tensor<37x60xi8>) -> tensor<2x18x37xi8> {
   %0 = npu.elementwise(%x, %y) <function = max> : (tensor<37x60xi8>, tensor<37x60xi8>) -> tensor<37x60xi8>
   %1 = npu.view(%0) <shape = [2, 18, 37], strides = [19, 1, 60], offset = 3> : (tensor<37x60xi8>) -> tensor<2x18x37xi8>
@@ -66,7 +66,7 @@ func.func @reversed_axes(%0: tensor<16x3x24xi16>) -> tensor<24x3x16xi16> {
 
 // -----
 
-// Ragged tiles would make three tensors live, where the model needs two.
+// The padding of the tiles would raise the peak of memory by a tenth.
 // CHECK-LABEL: @no_room
 // CHECK-NOT: npu.conv2d
 // CHECK: func.return
