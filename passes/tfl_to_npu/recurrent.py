@@ -36,7 +36,7 @@ _LARGE_GATE = 8192
 _FREE_BYTES = 512
 """Sums of up to this size are not worth more kernels."""
 _SEQUENCES_TO_SUMS = 4
-"""The gates' sums may always take this fraction of the layer's input and output."""
+"""Unless the goal is size, the gates' sums may take this fraction of the layer's input and output."""
 _TOGETHER: Sequence[Gates] = ((*_SIGMOIDS, _CELL),)
 _IN_THREE: Sequence[Gates] = ((_INPUT, _FORGET), (_CELL,), (_OUTPUT,))
 _ONE_BY_ONE: Sequence[Gates] = tuple((gate,) for gate in range(4))
@@ -126,9 +126,11 @@ def _room_for_sums(op: LstmOp) -> float:
         return math.inf
     # Constants have no operands, and take no room in the arena.
     largest = max(bytes_of(result) for other in op.parent.ops if other.operands for result in other.results)
+    if target.goal is Goal.SIZE:
+        return max(_FREE_BYTES, largest - own)
     # Holding the weights gains far more, so they come first.
     weights = sum(map(bytes_of, (*op.input_weights, *op.recurrent_weights)))
-    offered = (given - own - weights) / 2 if given and target.goal is Goal.PERFORMANCE else 0
+    offered = (given - own - weights) / 2 if given else 0
     return max(_FREE_BYTES, own / _SEQUENCES_TO_SUMS, largest - own, offered)
 
 
