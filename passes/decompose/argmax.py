@@ -1,6 +1,7 @@
 """`npu.argmax`: the position of the first largest or smallest value along an axis."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -24,6 +25,9 @@ _MOST_BANDS = 32
 _LONGEST_PACKED_ROW = 512
 """Packing has a scale record for each value of a row, which must not outweigh the work."""
 _LANES = 8
+_TURNED_DEPTH = 64
+"""A convolution of so many channels takes no longer than its output stage."""
+_LEAST_TURNED_ROWS = 256
 
 
 def _countdown(build: NpuBuilder, like: SSAValue, axis: int, last: int, element: Element) -> SSAValue:
@@ -32,18 +36,24 @@ def _countdown(build: NpuBuilder, like: SSAValue, axis: int, last: int, element:
     return build.constant((last + np.arange(shape[axis])[::-1]).reshape(shape), element)
 
 
-def _keys(build: NpuBuilder, rows: SSAValue, smallest: bool) -> SSAValue:
-    """For three axes: the value in the high byte, and 255 less its place on the middle axis in the low one."""
+def _keys(build: NpuBuilder, rows: SSAValue, smallest: bool, group: int) -> SSAValue:
+    """For three axes: the value in the high byte, and 255 less its place on the middle axis in the low one.
+
+    A `group` of rows with a last axis of 1 becomes the last axis of one row, so that a pool fills its lanes.
+    """
     outer, extent, inner = shape_of(rows)
-    depth = extent * inner
+    depth = extent * inner * group
     # A weight cannot be 256. It is 255, and the scale that makes up for that leaves a bias within 127 as it is.
-    biases = np.repeat(127 - np.arange(extent), inner)
+    biases = np.repeat(127 - np.arange(extent), inner * group)
     output = Output(channels=Output.pack_channels(biases, *quantise_scale(256 / 255), depth), zero_point=128)
-    weights = np.full((depth, 1, 1, 1), -255 if smallest else 255)
-    image = build.reshape(rows, (1, -1, math.gcd(outer, _LANES), depth))
+    weights = np.ones(depth, np.int16)
+    if group > 1:
+        weights = np.eye(depth, dtype=np.int16).reshape(group, extent, depth).swapaxes(0, 1)
+    weights = weights.reshape(depth, 1, 1, -1) * (-255 if smallest else 255)
+    image = build.reshape(rows, (1, -1, math.gcd(outer // group, _LANES), depth))
     middle = element_of(rows).min + 128 - smallest
-    keys = build.conv2d(image, weights, output=output, element=Element.I16, zero_point=middle, depthwise=True)
-    return build.reshape(keys, (outer, extent, inner))
+    keys = build.conv2d(image, weights, output=output, element=Element.I16, zero_point=middle, depthwise=group == 1)
+    return build.reshape(keys, (outer // group, extent, inner * group))
 
 
 def _places(build: NpuBuilder, keys: SSAValue, words: int) -> SSAValue:
@@ -59,12 +69,16 @@ def _places(build: NpuBuilder, keys: SSAValue, words: int) -> SSAValue:
 
 def _by_packing(build: NpuBuilder, rows: SSAValue, smallest: bool, words: int) -> SSAValue:
     """A value and its place share 16 bits, so that one maximum finds both. Working in bands keeps the keys few."""
-    outer = shape_of(rows)[0]
+    outer, extent, inner = shape_of(rows)
+    group = max(min(_TURNED_DEPTH // extent, _LANES), 1) if inner == 1 and outer >= _LEAST_TURNED_ROWS else 1
+    granule = _LANES * group
     bands = min(ceil_div(size_of(rows), _BAND_VALUES), _MOST_BANDS)
-    step = _LANES * ceil_div(outer, _LANES * bands)
+    grouped = outer - outer % granule if group > 1 else outer
+    edges = sorted({*range(0, grouped, granule * ceil_div(outer, granule * bands)), grouped, outer})
     parts: list[SSAValue] = []
-    for start in range(0, outer, step):
-        keys = _keys(build, build.slice(rows, 0, start, min(step, outer - start)), smallest)
+    for start, stop in pairwise(edges):
+        band = build.slice(rows, 0, start, stop - start)
+        keys = _keys(build, band, smallest, group if start < grouped else 1)
         parts.append(_places(build, maximum_along(build, keys, 1), words))
     return build.concatenate(parts, 0)
 
