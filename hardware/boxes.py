@@ -1,9 +1,11 @@
 """Boxes of a feature map, and the maps from a box of an op's result to the boxes of its operands."""
 
 import math
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
-from .geometry import Interval, Shape, Upscale, Window, ceil_div
+from .geometry import MAX_AXIS, Interval, Shape, Upscale, Window, ceil_div
 
 ROWS, COLUMNS, CHANNELS = -3, -2, -1
 """Axes count from the last, so that they mean the same with a batch and without one."""
@@ -95,6 +97,20 @@ def operand_box(box_map: BoxMap, box: Box, shape: Shape) -> Box:
         box_map[COLUMNS].interval(box, shape[COLUMNS]),
         box_map[CHANNELS].interval(box, shape[CHANNELS]),
     )
+
+
+def within_registers(box: Box, box_maps: Iterable[BoxMap]) -> list[Box]:
+    """A box of a result, in as few runs of rows as leave no feature map taller than a kernel's registers hold."""
+    most = MAX_AXIS
+    for box_map in box_maps:
+        axis, step, _, reach, divisor = box_map[ROWS]
+        if axis == ROWS and divisor == 1:
+            most = min(most, max((MAX_AXIS - reach) // max(step, 1), 0) + 1)
+    if box.height <= most:
+        return [box]
+    count = ceil_div(box.height, most)
+    edges = (box.rows[0] + box.height * index // count for index in range(count + 1))
+    return [box.with_rows(start, stop) for start, stop in pairwise(edges)]
 
 
 def window_within(window: Window, box: Box, input_shape: Shape) -> Window:

@@ -3,19 +3,29 @@
 from ...dialects.constraints import constraint, mismatch, outside
 from ...dialects.npu import ops as npu
 from ...dialects.tensors import format_shape, shape_of
-from ...hardware.geometry import MAX_AXIS, MAX_DILATION, MAX_STRIDE, SUB_KERNEL
+from ...hardware.geometry import MAX_AXIS, MAX_DILATION, MAX_STRIDE, SUB_KERNEL, Upscale
 
 _KERNEL_RANK = 4
+_CUT_BY_ROWS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp, npu.ElementwiseOp, npu.RequantizeOp)
+
+
+def may_be_tall(op: npu.AnyCompute) -> bool:
+    """Whether the scheduler can cut it into steps of fewer rows. It then stays whole, so that it can be striped."""
+    window = op.window
+    return isinstance(op, _CUT_BY_ROWS) and window.upscale is Upscale.NONE and max(window.stride) <= MAX_STRIDE
 
 
 @constraint(
-    "A kernel's tensors have a batch of 1 and three more axes, and its result's are at most 65,536.", blocking=True
+    "A kernel's tensors have a batch of 1 and three more axes. Its result's are at most 65,536, "
+    "but for rows that can be cut into steps.",
+    blocking=True,
 )
 def kernel_shape(op: npu.AnyCompute) -> str | None:
     for shape in map(shape_of, (*op.operands, op.result)):
         if len(shape) != _KERNEL_RANK or shape[0] != 1:
             return f"a tensor is {format_shape(shape)}"
-    return outside("an extent", shape_of(op.result), 1, MAX_AXIS)
+    _, height, *others = shape_of(op.result)
+    return outside("an extent", others if may_be_tall(op) else [height, *others], 1, MAX_AXIS)
 
 
 @constraint("A window has a stride of at most 3, and a dilation of at most 2.")

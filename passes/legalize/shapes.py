@@ -15,7 +15,9 @@ from ...hardware.operations import Element
 from ...hardware.output import PLAIN, Output
 from ..rewriting import Pattern
 from .addressing import FOLD
+from .rules import may_be_tall
 
+_ROW_AXIS = 1
 _POINTWISE_OPS = (npu.ElementwiseOp, npu.RequantizeOp, npu.ReduceSumOp)
 
 
@@ -87,6 +89,12 @@ class SplitLongSum(Pattern[npu.ReduceSumOp]):
         return build.reduce_sum(build.reshape(partial, (*outer, -1)), op.output, element_of(op.result))
 
 
+def _follows_tall_layer(op: npu.AnyCompute) -> bool:
+    """Such an op keeps its rows, so that it can go in the layer's stripes."""
+    made = [shape_of(value) for value in op.operands if isinstance(value.owner, npu.ComputeOp)]
+    return may_be_tall(op) and shape_of(op.result) in made
+
+
 class FoldLongAxis(Pattern[npu.AnyCompute]):
     """An axis beyond the registers is folded onto an unused one if there is one, and otherwise cut."""
 
@@ -94,7 +102,8 @@ class FoldLongAxis(Pattern[npu.AnyCompute]):
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         shape = shape_of(op.result)
-        axis = next((axis for axis, extent in enumerate(shape) if extent > MAX_AXIS), None)
+        first = _ROW_AXIS + 1 if _follows_tall_layer(op) else 0
+        axis = next((axis for axis in range(first, len(shape)) if shape[axis] > MAX_AXIS), None)
         if axis is None:
             return None
         extent, is_channels = shape[axis], axis == 3 and _keeps_channels(op)

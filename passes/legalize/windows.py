@@ -34,6 +34,7 @@ from ..chip import WindowLimits
 from ..growth import expect_constant_bytes, expect_kernels
 from ..rewriting import Pattern
 from .pools import pooled_in_two
+from .rules import may_be_tall
 
 _WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _MAX_PADDING = 127
@@ -406,7 +407,7 @@ class SplitLongAxis(Pattern[npu.AnyCompute]):
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         window, weights, shape, source_shape = (op.window, _weights(op), shape_of(op.result), shape_of(op.input))
-        for axis in (0, 1):
+        for axis in (1,) if may_be_tall(op) else (0, 1):
             outputs = shape[1 + axis]
             if outputs > MAX_AXIS or (outputs > 1 and source_shape[1 + axis] > MAX_AXIS):
                 halves = ((0, outputs // 2), (outputs // 2, outputs - outputs // 2))

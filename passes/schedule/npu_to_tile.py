@@ -21,7 +21,7 @@ from ...dialects.tfl.model import label_of, name_location, set_labels
 from ...dialects.tile import ops as tile
 from ...dialects.tile.schedule import Bounds, EndOp
 from ...dialects.tile.storage import ALIGNMENT, Access, Buffer, Space, working_space
-from ...hardware.boxes import Box
+from ...hardware.boxes import Box, within_registers
 from ...hardware.errors import NpuError
 from ...hardware.payload import Framing
 from ..chips import chip_of
@@ -128,8 +128,9 @@ class _Converter:
         target, output = self._access(op, op.result)
         sources, inputs = zip(*(self._access(op, value) for value in op.operands), strict=True)
         kernel = tile.KernelOp.around([op], tile.Accesses(inputs, output), [*sources, target])
-        step = tile.StepOp.build(tile.Step(Box.whole(output.shape)), kernel.results)
-        self._block.insert_ops_before([kernel, step], op)
+        boxes = within_registers(Box.whole(output.shape), op.operand_maps())
+        steps = [tile.StepOp.build(tile.Step(box), kernel.results) for box in boxes]
+        self._block.insert_ops_before([kernel, *steps], op)
 
     def _add_cpu_op(self, op: Operation) -> None:
         for value in filter(_has_bytes, op.operands):

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection
 
+from ...hardware.boxes import within_registers
 from .fusion import Fuser, Group, Plan
 from .graph import CpuNode, Node
 from .steps import Reservation, Step, Tiling
@@ -13,12 +14,14 @@ class _Unroller:
     def __init__(self, fuser: Fuser) -> None:
         self._graph = fuser.graph
         self._time = fuser.time
+        self._is_upward = False
         self.steps: list[Step | CpuNode] = []
         self.buffers = dict(fuser.buffers)
         self.reservations: list[Reservation] = []
 
     def add(self, group: Group, reverse: bool) -> None:
         start = len(self.steps)
+        self._is_upward = reverse
         weight_bytes = group.weight_bytes
         if group.slice_depth is not None:
             self._add_slices(group, group.slice_depth)
@@ -26,15 +29,24 @@ class _Unroller:
             weight_bytes = self._add_stripes(group, group.rate, reverse)
         else:
             node = self._graph.nodes[group.first]
-            self.steps.append(Step(node, node.box) if isinstance(node, Node) else node)
+            if isinstance(node, Node):
+                self._add_step(Step(node, node.box))
+            else:
+                self.steps.append(node)
         if weight_bytes:
             self.reservations.append(Reservation(start, len(self.steps) - 1, weight_bytes))
+
+    def _add_step(self, step: Step) -> None:
+        maps = (operand.box_map for operand in step.node.inputs)
+        boxes = within_registers(step.box, maps)
+        self.steps += [step._replace(box=box) for box in (reversed(boxes) if self._is_upward else boxes)]
 
     def _add_slices(self, group: Group, depth: int) -> None:
         nodes = self._graph.kernels_between(group.first, group.last)
         for start in range(0, nodes[0].depth, depth):
             stop = min(start + depth, nodes[0].depth)
-            self.steps += [Step(node, node.box.with_channels(start, stop)) for node in nodes]
+            for node in nodes:
+                self._add_step(Step(node, node.box.with_channels(start, stop)))
         for node in nodes[:-1]:
             self.buffers[node.output.tensor] = self.buffers[node.output.tensor].as_slice(depth)
 
@@ -51,7 +63,7 @@ class _Unroller:
                 stop = pace.rows_after(tick, node.height)
                 if start < stop:
                     rows = (node.height - stop, node.height - start) if reverse else (start, stop)
-                    self.steps.append(Step(node, node.box.with_rows(*rows), likes[node]))
+                    self._add_step(Step(node, node.box.with_rows(*rows), likes[node]))
         for tensor in stripes.demands:
             if ring_rows := stripes.ring_rows(tensor):
                 self.buffers[tensor] = self.buffers[tensor].as_ring(ring_rows)

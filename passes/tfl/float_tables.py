@@ -1,6 +1,6 @@
 """What float operators give for each value of a quantised tensor."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -80,6 +80,32 @@ def scale_that_gives(results: Array, source: SSAValue, target: SSAValue) -> Scal
     return scale if np.array_equal(np.clip(scaled, element.min, element.max), results) else None
 
 
+def _rounded_to_even(reals: Array) -> Array:
+    """As the reference does it, which decides the sign of a zero."""
+    floors = np.floor(reals)
+    return np.where(np.rint(reals) == floors, floors, floors + 1)
+
+
+_EXACT_FUNCTIONS: dict[str, Callable[[Array], Array]] = {
+    "ROUND": _rounded_to_even,
+    "FLOOR": np.floor,
+    "CEIL": np.ceil,
+    "ABS": np.abs,
+    "NEG": np.negative,
+    "SQUARE": np.square,
+    "SQRT": np.sqrt,
+}
+"""IEEE 754 fixes every bit of these, which spares us loading LiteRT."""
+
+
+def _exactly(op: tfl.OperatorOp, reals: Array) -> Array | None:
+    if op.code not in _EXACT_FUNCTIONS or reals.dtype != np.float32:
+        return None
+    with np.errstate(all="ignore"):
+        results = _EXACT_FUNCTIONS[op.code](reals)
+    return results if np.isfinite(results).all() else None
+
+
 class Evaluator:
     """Unrolled loops repeat their operators, so no kernel is loaded twice and no answer is worked out twice."""
 
@@ -90,6 +116,8 @@ class Evaluator:
     def table(self, op: tfl.OperatorOp, operands: Sequence[Array]) -> Array | None:
         """A pointwise operator's results on vectors of one length; None if the reference cannot run it."""
         if isinstance(op, QuantizeOp) and (table := quantised(operands[0], op.result)) is not None:
+            return table
+        if (table := _exactly(op, operands[0])) is not None:
             return table
         types = tuple(element_type_of(value) for value in (*op.operands, op.result))
         kernel = (op.code, op.parameters.options, op.parameters.version, types, len(operands[0]))

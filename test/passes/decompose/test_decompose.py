@@ -3,7 +3,11 @@
 import numpy as np
 import pytest
 
+from support.compiling import assert_exact
+from support.random_npu import NpuFunction
 from xdsl_npu.driver.api import compile_model, run_model, verify_model
+from xdsl_npu.hardware.operations import Element, Scale
+from xdsl_npu.hardware.output import Output
 from xdsl_npu.tools import npu_opt
 
 SCALED = "output = <scale = <multiplier = 1518500250, shift = 40>, rounding = double, zero_point = 5>"
@@ -72,3 +76,10 @@ def test_a_list_of_passes_without_this_one_gives_the_same_bytes(tmp_path):
     )
     assert npu_opt.main([str(source), "-p", passes, "-o", str(tmp_path / "old.npz")]) == 0
     assert (tmp_path / "old.npz").read_bytes() == compile_model(source).data
+
+
+@pytest.mark.parametrize(("rows", "classes", "smallest"), [(300, 2, False), (1031, 21, True), (4099, 32, False)])
+def test_a_search_through_few_channels_takes_several_pixels_at_once(rows, classes, smallest):
+    function = NpuFunction(((rows, classes), Element.I8))
+    coarse = function.build.requantize(function.arguments[0], Output(Scale(1, 4)))
+    assert_exact(function.text(function.build.argmax(coarse, 1, smallest)), inferences=1)

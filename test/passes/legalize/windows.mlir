@@ -145,3 +145,15 @@ func.func @stacked_batch(%0: tensor<20000x2x2x1xi8>) -> tensor<20000x2x2x1xi8> {
   %1 = npu.conv2d(%0) <weights = dense<[[[[3]], [[-2]]]]> : tensor<1x2x1x1xi8>, window = <size = [2, 1], pad_after = [1, 0]>> : (tensor<20000x2x2x1xi8>) -> tensor<20000x2x2x1xi8>
   func.return %1 : tensor<20000x2x2x1xi8>
 }
+
+// -----
+
+// Rows are left for the scheduler to cut, with the pointwise ops after them.
+// CHECK-LABEL: @tall
+// CHECK-NEXT: npu.pool{{.*}} -> tensor<1x70000x1x1xi8>
+// CHECK-NEXT: npu.elementwise{{.*}} -> tensor<1x70000x1x1xi8>
+func.func @tall(%0: tensor<1x140000x1x1xi8>) -> tensor<1x70000x1x1xi8> {
+  %1 = npu.pool(%0) <kind = max, window = <size = [3, 1], stride = [2, 1], pad_before = [1, 0]>> : (tensor<1x140000x1x1xi8>) -> tensor<1x70000x1x1xi8>
+  %2 = npu.elementwise(%1, %1) <function = mul, output = <scale = <shift = 7>>> : (tensor<1x70000x1x1xi8>, tensor<1x70000x1x1xi8>) -> tensor<1x70000x1x1xi8>
+  func.return %2 : tensor<1x70000x1x1xi8>
+}

@@ -15,6 +15,7 @@ from xdsl_npu.driver.compiler import compile_module
 from xdsl_npu.interpreters.runner import Runner
 from xdsl_npu.interpreters.tfl import OperatorRunner
 from xdsl_npu.passes.tfl.float_islands import TabulateFloatsPass
+from xdsl_npu.passes.tfl.float_tables import Evaluator
 from xdsl_npu.passes.tfl.keeping import keep_on_cpu
 
 SHAPE = [1, 4, 4, 16]
@@ -244,3 +245,14 @@ def test_equal_islands_are_worked_out_once(monkeypatch):
     TabulateFloatsPass().apply(Context(), module)
     assert [op.code for op in module.walk() if isinstance(op, tfl.OperatorOp)] == ["LOOK_UP"] * 50
     assert len(runs) == 1
+
+
+@pytest.mark.parametrize("builtin", ["ROUND", "FLOOR", "CEIL", "ABS", "NEG", "SQUARE", "SQRT"])
+def test_functions_that_ieee_754_fixes_have_the_reference_s_bits(builtin):
+    build = ModelBuilder(4)
+    model = build.finish(apply(build, builtin, build.input(SHAPE, np.float32)))
+    reals = (every_byte(np.int8) / 4).astype(np.float32)
+    reals = np.abs(reals) if builtin == "SQRT" else np.where(reals == 20, np.float32(-0.0), reals)
+    (op,) = (op for op in load(model).walk() if isinstance(op, tfl.OperatorOp))
+    (expected,) = run_litert(model, [reals])
+    assert Evaluator().table(op, [reals.ravel()]).tobytes() == expected.tobytes()
