@@ -40,6 +40,7 @@ TECHNIQUES: dict[Goal, dict[str, Switch]] = {
         "Outputs that take over input rows": Switch("npu-schedule", "overlap_rows"),
         "Channel slices": Switch("npu-schedule", "channel_slices"),
         "Running sums in bands, and recomputation": Switch("npu-band"),
+        "Stripes of columns": Switch("npu-turn"),
     },
 }
 

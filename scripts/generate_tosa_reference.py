@@ -15,8 +15,8 @@ names each one that is broken. It *lowers* to `npu` when its shapes are static a
 otherwise it stays, with a remark. `tosa-fold` first removes any operator on constants.
 
 These conditions are the same for every target. The Ethos-U85 has kernels or transfers of its own for most cases of
-MATMUL, RESIZE and ARGMAX, which the Ethos-U55 and U65 build from other kernels. Only it runs GATHER and SCATTER with
-indices, and COND_IF and WHILE_LOOP with conditions, that are not constants. [TOSA](tosa.md) describes variables.
+MATMUL, RESIZE and ARGMAX, which the Ethos-U55 and U65 build from other kernels. Only it runs GATHER and SCATTER of
+more than 16 indices, COND_IF and WHILE_LOOP, where constants do not decide them. [TOSA](tosa.md) describes variables.
 """
 STATE = "Lowers to `npu` state, if it is of i8: see [Variables](tosa.md#variables)."
 WHOLE_GRAPH = {

@@ -1,4 +1,4 @@
-"""`npu.gather` and `npu.scatter` with constant indices, as a few strided copies."""
+"""`npu.gather` and `npu.scatter` as a few strided copies if the indices are one constant vector, and else by masks."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,11 +9,12 @@ from xdsl.ir import SSAValue
 from ...dialects.constraints import constraint
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.indexing import GatherOp, ScatterOp
-from ...dialects.npu.ops import constant_value
+from ...dialects.npu.ops import LoadOp, StoreOp, constant_value
 from ...dialects.npu.strided import Strided
 from ...dialects.tensors import shape_of
 from ...hardware.arithmetic import Array
 from .decomposition import Decomposition
+from .masks import MOST_INDICES, Position
 
 _LONGEST_PERIOD = 128
 
@@ -72,35 +73,84 @@ def gather_by_copies(build: NpuBuilder, source: SSAValue, axis: int, indices: Ar
     return build.interleave(shape, parts)
 
 
-@constraint("The chip cannot gather or scatter, and copies can stand in only for one constant vector of indices.")
-def constant_indices(op: GatherOp | ScatterOp) -> str | None:
+def _constant_vector(op: GatherOp | ScatterOp) -> Array | None:
     indices = constant_value(op.indices)
-    if indices is None:
-        return "the indices are known only when the model runs"
-    return None if indices.ndim == 1 else "the indices are a matrix, with a row for each batch"
+    return None if indices is None or indices.size != indices.shape[-1] else indices.ravel()
+
+
+@constraint(
+    "The chip cannot gather or scatter. Copies stand in for one constant vector of indices, "
+    f"and masks for up to {MOST_INDICES} other indices in each batch."
+)
+def constant_indices(op: GatherOp | ScatterOp) -> str | None:
+    count = shape_of(op.indices)[-1]
+    if count <= MOST_INDICES or _constant_vector(op) is not None:
+        return None
+    if constant_value(op.indices) is None:
+        return f"the {count} indices are known only when the model runs"
+    return f"the indices are a matrix, with {count} for each batch"
+
+
+def _positions(op: GatherOp | ScatterOp, build: NpuBuilder) -> Iterator[Position]:
+    for number in range(shape_of(op.indices)[-1]):
+        yield Position(build, op.source, op.indices, number, op.parameters.axis)
 
 
 class DecomposeGather(Decomposition[GatherOp]):
-    """A strided copy for each arithmetic progression among the indices."""
+    """A strided copy for each arithmetic progression among constant indices, or a masked maximum for each index."""
 
     ROOTS = (GatherOp,)
     SUPPORT = (constant_indices,)
 
     def decompose(self, op: GatherOp, build: NpuBuilder) -> SSAValue:
-        indices = constant_value(op.indices)
-        assert indices is not None
-        return gather_by_copies(build, op.source, op.parameters.axis, indices)
+        axis = op.parameters.axis
+        if (indices := _constant_vector(op)) is not None:
+            return gather_by_copies(build, op.source, axis, indices)
+        shape = list(shape_of(op.res))
+        shape[axis] = 1
+        parts = [build.reshape(position.read(op.source), shape) for position in _positions(op, build)]
+        return build.concatenate(parts, axis)
+
+
+def _updated_variable(op: ScatterOp) -> SSAValue | None:
+    """The one whose value the op takes, if the next thing that happens to it is that it gets the result."""
+    load = op.source.owner
+    if not isinstance(load, LoadOp) or not op.source.has_one_use():
+        return None
+    variable = load.input
+    following = load.next_op
+    while following is not None and variable not in following.operands:
+        following = following.next_op
+    return variable if isinstance(following, StoreOp) and following.stored is op.res else None
+
+
+def _scatter_by_masks(op: ScatterOp, build: NpuBuilder) -> SSAValue:
+    """A variable, such as a cache of keys, is updated where it lies."""
+    variable = _updated_variable(op)
+    value = op.source
+
+    def kept(result: SSAValue) -> SSAValue:
+        if variable is None:
+            return result
+        build.store(variable, result)
+        return build.load(variable)
+
+    for number, position in enumerate(_positions(op, build)):
+        cleared = kept(position.cleared(kept(value) if number else value))
+        value = position.filled(cleared, build.slice(op.updates, op.parameters.axis, number, 1))
+    return build.reshape(value, shape_of(op.res))
 
 
 class DecomposeScatter(Decomposition[ScatterOp]):
-    """A gather from the source and the updates, side by side."""
+    """With constant indices, a gather from the source and the updates, side by side. Else three masks for each."""
 
     ROOTS = (ScatterOp,)
     SUPPORT = (constant_indices,)
 
     def decompose(self, op: ScatterOp, build: NpuBuilder) -> SSAValue:
-        indices = constant_value(op.indices)
-        assert indices is not None
+        indices = _constant_vector(op)
+        if indices is None:
+            return _scatter_by_masks(op, build)
         axis = op.parameters.axis
         extent = shape_of(op.source)[axis]
         taken = np.arange(extent)

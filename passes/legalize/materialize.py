@@ -30,6 +30,7 @@ from ..growth import GrowthLimit, TooLargeError
 from ..rewriting import erase_dead_ops
 from .addressing import ALIASES, alias_chain, is_npu_work, locate, step
 from .copies import copies
+from .direct_stores import store_directly
 from .short_runs import is_faster_copied
 from .state import StateAccesses
 from .strides import StrideRules
@@ -288,6 +289,8 @@ class MaterializePass(ModulePass):
     name = "npu-materialize"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
+        for function in functions_of(op):
+            store_directly(function, chip_of(op).stride_rules())
         erase_dead_ops(op)
         for function in functions_of(op):
             materialize(op, function)

@@ -16,7 +16,7 @@ from ...dialects.npu import ops as npu
 from .addressing import ALIASES, is_npu_work
 
 
-def _readers(value: SSAValue) -> Iterator[Operation]:
+def readers(value: SSAValue) -> Iterator[Operation]:
     """The ops that read a value's bytes, through any views."""
     pending = [value]
     while pending:
@@ -50,7 +50,7 @@ class StateAccesses:
         writes = self._writes[read.operands[0]]
         following = bisect_right(writes, self._positions[read])
         last = max(
-            (self._positions.get(reader, len(self._positions)) for reader in _readers(read.results[0])), default=0
+            (self._positions.get(reader, len(self._positions)) for reader in readers(read.results[0])), default=0
         )
         return following < len(writes) and writes[following] <= last
 

@@ -31,11 +31,15 @@ def _is_swap(view: npu.ViewOp) -> bool:
 
 
 class SwapAxes(Pattern[npu.AnyCompute]):
-    """A window op runs on the transposed image, if `is_better_swapped` says so of its result's height and width."""
+    """A window op runs on the transposed image, if `is_better_swapped` says so of its result's height and width.
+
+    Without `may_scatter`, one stays whose reads would then be short.
+    """
 
     ROOTS = WINDOW_OPS
 
-    def __init__(self, is_better_swapped: Callable[[int, int], bool]) -> None:
+    def __init__(self, is_better_swapped: Callable[[int, int], bool], may_scatter: bool = False) -> None:
+        self._may_scatter = may_scatter
         self._is_better_swapped = is_better_swapped
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
@@ -49,7 +53,7 @@ class SwapAxes(Pattern[npu.AnyCompute]):
         # Reading shallow pixels across the rows makes a burst of each.
         *_, columns, depth = shape_of(op.input)
         is_scattered = columns > 1 and depth * element_of(op.input).size < _EFFICIENT_BURST and not is_after_swap
-        if is_scattered and (width == 1 or bytes_of(op.input) > bytes_of(op.result)):
+        if is_scattered and not self._may_scatter and (width == 1 or bytes_of(op.input) > bytes_of(op.result)):
             return None
         size, stride, dilation, before, after = ((across, down) for down, across in op.window[:5])
         record = op.parameters._replace(window=Window(size, stride, dilation, before, after, op.window.upscale))

@@ -1,25 +1,29 @@
-"""Which running sums go in bands: by estimates first, and then by scheduling a copy of the module."""
+"""Which rewrites are made: by estimates first, and then by scheduling copies of the module."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.functions import main_function, return_of
-from ...dialects.npu.target import Goal, target_of
+from ...dialects.npu.target import Goal, Target, target_of
 from ...dialects.tensors import bytes_of, is_tensor
 from ...hardware.errors import NpuError
 from ..architectures import architecture_of
 from ..legalize.legalize import LegalizePass
+from ..legalize.materialize import MaterializePass
+from ..optimize.tuning import FillLanesPass
 from ..schedule.budget import Budget, Others
 from ..schedule.chains import ChainPass
 from ..schedule.constants import ConstantPool
 from ..schedule.npu_to_tile import NpuToTilePass
+from ..schedule.order import OrderPass
 from ..schedule.reading import read_graph
 from ..schedule.search import Scheduler
 from ..schedule.techniques import Techniques
 from ..schedule.trial import Problem
 from .bandings import Banding, apply_bandings, bandings_in
+from .columns import turn_wide_layers, widest_layer_bytes
 
 _NEAR_PEAK = 0.7
 """Stripes and halos come on top of what is live at a sum, so one that holds this share of the peak may cause it."""
@@ -33,17 +37,15 @@ def _cost(memory: float, time: float) -> float:
 
 
 class _Outcome:
-    """The smallest schedule of a copy of the module, with some bandings applied."""
+    """The smallest schedule of a copy of the module, which `prepare` brings to the point before `npu-legalize`."""
 
-    def __init__(self, ctx: Context, module: ModuleOp, bandings: Sequence[Banding]) -> None:
-        self.bandings = bandings
+    def __init__(self, ctx: Context, module: ModuleOp, prepare: Callable[[ModuleOp], None]) -> None:
         copy = module.clone()
-        function = main_function(copy)
-        apply_bandings(function, bandings)
-        for stage in (LegalizePass(), NpuToTilePass(), ChainPass()):
+        prepare(copy)
+        for stage in (LegalizePass(), MaterializePass(), NpuToTilePass(), ChainPass()):
             stage.apply(ctx, copy)
         architecture = architecture_of(copy)
-        graph = read_graph(function, architecture)
+        graph = read_graph(main_function(copy), architecture)
         self._budget = Budget(graph, target_of(copy), Others(0))
         self._scheduler = Scheduler(Problem(graph, architecture, Techniques(), ConstantPool()))
         smallest = self._scheduler.smallest()
@@ -73,23 +75,52 @@ def _edge_bytes(module: ModuleOp) -> int:
     return max(sum(map(bytes_of, filter(is_tensor, edge))) for edge in (function.args, return_of(function).operands))
 
 
+def _best_of(plain: _Outcome, others: Sequence[_Outcome], target: Target) -> _Outcome:
+    ranked = sorted([plain, *others], key=lambda each: each.cost * (_LEAST_GAIN if each is plain else 1))
+    if target.sram_limit is None:
+        return ranked[0]
+    return next(filter(_Outcome.fits, ranked), min(ranked, key=lambda each: each.peak))
+
+
+def is_better_turned(ctx: Context, module: ModuleOp) -> bool:
+    target = target_of(module)
+    widest = widest_layer_bytes(module)
+    if widest <= _edge_bytes(module) or not target.cannot_spare(widest):
+        return False
+
+    def tune(copy: ModuleOp) -> None:
+        FillLanesPass().apply(ctx, copy)
+        OrderPass().apply(ctx, copy)
+
+    def turn_and_tune(copy: ModuleOp) -> None:
+        turn_wide_layers(copy)
+        tune(copy)
+
+    plain = _Outcome(ctx, module, tune)
+    if target.goal is not Goal.SIZE and plain.fits():
+        return False
+    return _best_of(plain, [_Outcome(ctx, module, turn_and_tune)], target) is not plain
+
+
 def best_bandings(ctx: Context, module: ModuleOp) -> Sequence[Banding]:
     target = target_of(module)
-    is_size = target.goal is Goal.SIZE
     edges = _edge_bytes(module)
     choices = bandings_in(main_function(module), _NEAR_PEAK * edges)
     most_held = max((ways[0].held for ways in choices), default=0)
     if most_held <= edges or not target.cannot_spare(most_held / _NEAR_PEAK):
         return ()
-    plain = _Outcome(ctx, module, ())
-    if most_held < _NEAR_PEAK * plain.peak or (not is_size and plain.fits()):
+
+    def outcome_of(bandings: Sequence[Banding]) -> _Outcome:
+        return _Outcome(ctx, module, lambda copy: apply_bandings(main_function(copy), bandings))
+
+    plain = outcome_of(())
+    if most_held < _NEAR_PEAK * plain.peak or (target.goal is not Goal.SIZE and plain.fits()):
         return ()
     floor = max(edges, *(min(way.memory for way in ways) for ways in choices))
-    outcomes = [_Outcome(ctx, module, _chosen(choices, floor))]
-    fewer = _chosen(choices, outcomes[0].peak)
-    if fewer and fewer != outcomes[0].bandings:
-        outcomes.append(_Outcome(ctx, module, fewer))
-    ranked = sorted([plain, *outcomes], key=lambda each: each.cost * (_LEAST_GAIN if each is plain else 1))
-    if target.sram_limit is None:
-        return ranked[0].bandings
-    return next(filter(_Outcome.fits, ranked), min(ranked, key=lambda each: each.peak)).bandings
+    most = _chosen(choices, floor)
+    smallest = outcome_of(most)
+    tried = {smallest: most}
+    fewer = _chosen(choices, smallest.peak)
+    if fewer and fewer != most:
+        tried[outcome_of(fewer)] = fewer
+    return tried.get(_best_of(plain, list(tried), target), ())

@@ -95,7 +95,7 @@ class LowerPad(Lowering[tosa.PadOp]):
 
 
 class LowerGather(Lowering[tosa.GatherOp]):
-    """`npu.gather`. For a chip that lacks it, the graph does not compile."""
+    """`npu.gather`. A chip that lacks it takes only a few indices."""
 
     ROOTS = (tosa.GatherOp,)
 
@@ -104,7 +104,7 @@ class LowerGather(Lowering[tosa.GatherOp]):
 
 
 class LowerScatter(Lowering[tosa.ScatterOp]):
-    """`npu.scatter`. For a chip that lacks it, the graph does not compile."""
+    """`npu.scatter`. A chip that lacks it takes only a few indices."""
 
     ROOTS = (tosa.ScatterOp,)
 

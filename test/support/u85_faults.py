@@ -104,6 +104,8 @@ def fault(function, right, wrong, model, found_by, macs=256, flags=()):
     )
 
 
+SLOW_FLASH = ("--system-config", "Ethos_U85_SYS_Flash_Low", "--memory-mode", "Shared_Sram")
+"""From DRAM, weights are as fast where they lie."""
 ALL_SRAM = ("--memory-mode", "Sram_Only")
 VERIFIER = r"\(ethosu85.kernel\)"
 """The op's own rules refuse what the search for a block gets wrong, before any simulation."""
@@ -116,12 +118,18 @@ U85_FAULTS = {
         "None",
         staged_weights,
         "DMA_WAIT",
+        flags=SLOW_FLASH,
     ),
     "transfers wait for no kernel": fault(
         "hazards:_InFlight.start_transfer", "newest_conflict(self._kernels, accesses)", "None", tables, "KERNEL_WAIT"
     ),
     "transfer waits one too lax": fault(
-        "hazards:_InFlight._waits", "DmaWait(transfer_age)", "DmaWait(transfer_age + 1)", staged_weights, "DMA_WAIT"
+        "hazards:_InFlight._waits",
+        "DmaWait(transfer_age)",
+        "DmaWait(transfer_age + 1)",
+        staged_weights,
+        "DMA_WAIT",
+        flags=SLOW_FLASH,
     ),
     "tables are not read": fault("hazards:_streams", ", kernel.table_span", "", tables, "MissingWait"),
     "BLOCKDEP is always 7": fault(BLOCKDEP, "return limit", "return 7", windows, "BlockDependency"),

@@ -58,17 +58,17 @@ func.func @average_weights(%x: tensor<1x3x3x2xi16>) -> tensor<1x5x5x2xi16> {
 
 // -----
 
-// CHECK: npu.gather{{.*}}ConstantIndices: the indices are known only when the model runs.
-func.func @variable_indices(%x: tensor<5x3xi8>, %i: tensor<2xi32>) -> tensor<2x3xi8> {
-  %0 = npu.gather(%x, %i) <axis = 0> : (tensor<5x3xi8>, tensor<2xi32>) -> tensor<2x3xi8>
-  func.return %0 : tensor<2x3xi8>
+// CHECK: npu.gather{{.*}}ConstantIndices: the 17 indices are known only when the model runs.
+func.func @variable_indices(%x: tensor<5x3xi8>, %i: tensor<17xi32>) -> tensor<17x3xi8> {
+  %0 = npu.gather(%x, %i) <axis = 0> : (tensor<5x3xi8>, tensor<17xi32>) -> tensor<17x3xi8>
+  func.return %0 : tensor<17x3xi8>
 }
 
 // -----
 
-// CHECK: npu.scatter{{.*}}ConstantIndices: the indices are a matrix, with a row for each batch.
-func.func @matrix_of_indices(%x: tensor<2x3xi8>, %u: tensor<2x1xi8>) -> tensor<2x3xi8> {
-  %i = npu.constant <value = dense<[[0], [2]]> : tensor<2x1xi32>> : tensor<2x1xi32>
-  %0 = npu.scatter(%x, %i, %u) <axis = 1> : (tensor<2x3xi8>, tensor<2x1xi32>, tensor<2x1xi8>) -> tensor<2x3xi8>
-  func.return %0 : tensor<2x3xi8>
+// CHECK: npu.gather{{.*}}ConstantIndices: the indices are a matrix, with 17 for each batch.
+func.func @matrix_of_indices(%x: tensor<2x3xi8>) -> tensor<2x17xi8> {
+  %i = npu.constant <value = dense<1> : tensor<2x17xi32>> : tensor<2x17xi32>
+  %0 = npu.gather(%x, %i) <axis = 1> : (tensor<2x3xi8>, tensor<2x17xi32>) -> tensor<2x17xi8>
+  func.return %0 : tensor<2x17xi8>
 }

@@ -107,3 +107,15 @@ def test_the_least_limit_that_a_refusal_names_is_enough():
         compiled_module(text, sram_limit=1_000)
     least = int(str(refusal.value).split("can take is ")[1].split(".")[0].replace(",", ""))
     assert arena_of(compiled_module(text, sram_limit=least)) <= least < 8_000
+
+
+@pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u85-256"])
+def test_a_wide_image_goes_in_stripes_of_columns(accelerator):
+    function = NpuFunction(((1, 10, 400, 1), Element.I8))
+    numbers = np.random.default_rng(0)
+    value = function.arguments[0]
+    for channels in (16, 16, 16, 1):
+        value = layer(function.build, value, numbers, channels)
+    compiled = assert_exact(function.text(value), accelerator, "size", inferences=1, memory_mode="Shared_Sram")
+    three_rows = 3 * 400 * 16
+    assert summarise(compiled, target(accelerator, memory_mode="Shared_Sram").system).arena_bytes < three_rows

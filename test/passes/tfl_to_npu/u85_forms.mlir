@@ -49,7 +49,7 @@ func.func @logical_not(%x: tensor<4xi1>) -> tensor<4xi1> {
 // -----
 
 // CHECK-LABEL: @reduce_any
-// CHECK: npu.pool({{.*}}) <kind = max
+// CHECK: npu.reduce({{.*}}) <kind = max
 // CHECK-NOT: tfl.
 func.func @reduce_any(%x: tensor<3x8xi1>) -> tensor<8xi1> {
   %y = tfl.constant <value = dense<0> : tensor<1xi32>> : tensor<1xi32>

@@ -12,6 +12,7 @@ from xdsl_npu.hardware.u85.curves import curve_table
 from xdsl_npu.interpreters.runner import Runner
 from xdsl_npu.interpreters.u85.arithmetic import apply_table
 
+TABLE_MEMORY = -1
 TYPE = "tensor<1x64x64x16xi16>"
 
 
@@ -30,7 +31,8 @@ def test_every_input(multiplier, tables):
     text = both_curves(multiplier)
     inputs = [np.arange(-32768, 32768, dtype=np.int16).reshape(1, 64, 64, 16)]
     np.testing.assert_array_equal(on_u85(load(text)).run(inputs), Runner(load(text)).run(inputs))
-    assert sum(op.name == "ethosu85.dma" for op in compiled_module(text, "ethos-u85-256").walk()) == tables
+    transfers = [op.parameters for op in compiled_module(text, "ethos-u85-256").walk() if op.name == "ethosu85.dma"]
+    assert sum(transfer.destination.region == TABLE_MEMORY for transfer in transfers) == tables
 
 
 @pytest.mark.parametrize(
