@@ -31,6 +31,8 @@ TECHNIQUES: dict[Goal, dict[str, Switch]] = {
         "Reshaping shallow layers": Switch("npu-fill-lanes", "reshape_shallow"),
         "Swapping height and width": Switch("npu-fill-lanes", "swap_axes"),
         "ADD with plain factors": Switch("npu-fill-lanes", "plain_factors"),
+        "PRELU as a depthwise convolution": Switch("npu-fill-lanes", "depthwise_rectifiers"),
+        "Elementwise ops that skip padded channels": Switch("npu-fill-lanes", "skip_padding"),
         "Pointwise chains as one table": Switch("npu-optimize", "chain_tables"),
         "Layout for each tensor, against all NHWC": Switch("npu-schedule", "bricks"),
         "Operator order": Switch("npu-order"),

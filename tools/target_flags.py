@@ -109,7 +109,7 @@ def add_target_flags(parser: argparse.ArgumentParser) -> None:
         "--optimise",
         choices=("Performance", "Size"),
         help="Performance (the default) is the fastest in about the SRAM that one layer at a time needs; Size is the "
-        "least SRAM, unless twice the time would save under a tenth of it",
+        "least SRAM, unless twice the time would save under a fifth of it",
     )
     group.add_argument(
         "--sram-limit",

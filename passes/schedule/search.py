@@ -15,8 +15,8 @@ from .ladder import Ladder
 from .planning import Planner
 from .trial import Problem, Trial, trial_of
 
-_TIME_EXPONENT = 0.15
-"""--optimise Size minimises memory times cycles to this power: twice the time must save a tenth of the SRAM."""
+_TIME_EXPONENT = 0.3
+"""--optimise Size minimises memory times cycles to this power: twice the time must save a fifth of the SRAM."""
 _MERIT_SLACK = 1.05
 """Larger plans are tried until even the fastest time would leave one this many times worse than the best."""
 _SMALL_STEP = 1.025

@@ -28,8 +28,8 @@ from .columns import turn_wide_layers, widest_layer_bytes
 _NEAR_PEAK = 0.7
 """Stripes and halos come on top of what is live at a sum, so one that holds this share of the peak may cause it."""
 _LEAST_GAIN = 0.97
-_TIME_EXPONENT = 0.4
-"""Twice the time must save a quarter of the memory."""
+_TIME_EXPONENT = 0.6
+"""Twice the time must save a third of the memory."""
 
 
 def _cost(memory: float, time: float) -> float:
