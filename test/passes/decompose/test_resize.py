@@ -74,7 +74,8 @@ def test_an_average_may_stand_still_between_two_inputs():
     ("mode", "rows", "index"),
     [("average", (16, 1, 0), "i64"), ("average", (16, 2, -7), "i32"), ("nearest", (81, 10, 0), "i32")],
 )
-def test_a_searched_resize_never_exists_whole(mode, rows, index):
+@pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u85-256"])
+def test_a_searched_resize_never_exists_whole(mode, rows, index, accelerator):
     sampling = "<unit = {}, step = {}, offset = {}>".format(*rows)
     image = "tensor<1x81x81x21xi8>"
     text = f"""func.func @main(%x: tensor<1x11x11x21xi8>) -> tensor<1x81x81x{index}> {{
@@ -83,5 +84,5 @@ def test_a_searched_resize_never_exists_whole(mode, rows, index):
       %1 = npu.argmax(%0) <axis = 3> : ({image}) -> tensor<1x81x81x{index}>
       func.return %1 : tensor<1x81x81x{index}>
     }}"""
-    compiled = assert_exact(text, inferences=1)
-    assert summarise(compiled, target().system).arena_bytes < 81 * 81 * 21
+    compiled = assert_exact(text, accelerator, inferences=1)
+    assert summarise(compiled, target(accelerator).system).arena_bytes < 81 * 81 * 21
