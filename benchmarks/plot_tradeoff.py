@@ -4,9 +4,10 @@ import json
 import math
 import os
 import tempfile
+from argparse import Namespace
 from pathlib import Path
 
-from compare_with_vela import measure, run, system_names
+from compare_with_vela import run, summary_of, system_names
 
 ACCELERATOR = "ethos-u55-128"
 PLOT = Path(__file__).parents[1] / "docs" / "tradeoff.svg"
@@ -64,7 +65,8 @@ def plot(ours: list[Point], vela: dict[str, Point]) -> str:
 
 def main() -> None:
     model = Path(os.environ["NPU_TEST_DATA"], "models", "mobilenet_v2.tflite")
-    system_config, memory_mode = system_names(ACCELERATOR)
+    options = Namespace(accelerator_config=ACCELERATOR, memory_mode=None)
+    system_config, memory_mode = system_names(options)
     flags = ["--accelerator-config", ACCELERATOR, "--config", "Arm/vela.ini"]
     flags += ["--system-config", system_config, "--memory-mode", memory_mode]
     curve = json.loads(run("npu-compile", model, *flags, "--tradeoff", "--json")[0])["tradeoff"]
@@ -73,8 +75,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for label, choice in VELA_RUNS.items():
             run("vela", model, *flags, *choice, "--output-dir", folder)
-            result = measure(Path(folder, f"{model.stem}_vela.tflite"), 0, 0, ACCELERATOR)
-            vela[label] = result.arena, result.cycles
+            summary = summary_of(Path(folder, f"{model.stem}_vela.tflite"), options)
+            vela[label] = summary.arena_bytes, summary.cycles
     PLOT.write_text(plot(ours, vela))
     for label, (size, cycles) in (*(("ours", point) for point in ours), *vela.items()):
         print(f"{label:<10} {size:>10,} bytes {cycles:>12,} cycles")

@@ -21,6 +21,8 @@ _MERIT_SLACK = 1.05
 """Larger plans are tried until even the fastest time would leave one this many times worse than the best."""
 _SMALL_STEP = 1.025
 _FINALISTS = 3
+_PACKING_SLACK = 1.25
+"""Packing stays well within so many times a plan's memory."""
 _PATIENCE = 2
 """The search down the ladder ends when so many schedules in a row are clearly slower than the best..."""
 _CLEAR_KERNELS = 0.6
@@ -66,8 +68,7 @@ class Scheduler:
     def default(self) -> Trial:
         return at_knee(self._planner) or self.smallest()
 
-    def smallest(self, cache_size: int | None = None) -> Trial:
-        """The least memory that is not bought with a multiple of the time."""
+    def _merits(self, cache_size: int | None) -> dict[tuple[Fuser, Plan], float]:
         fusers = self._planner.tight_fusers if cache_size is None else [self._planner.fuser(True, cache_size)]
         merits: dict[tuple[Fuser, Plan], float] = {}
         for fuser in fusers:
@@ -77,6 +78,31 @@ class Scheduler:
                 if _merit(plan.memory, fastest.cycles) > min(merits.values(), default=math.inf) * _MERIT_SLACK:
                     break
                 merits[fuser, plan] = _merit(plan.memory, plan.cycles)
+        return merits
+
+    def smallest_plan(self) -> Plan:
+        """About what `smallest` gives, at a fraction of the cost."""
+        merits = self._merits(None)
+        _, plan = min(merits, key=merits.__getitem__)
+        return plan
+
+    def planned_cycles(self, memory: float) -> float:
+        """Of the fastest plan within so much, or else of the least one."""
+        if plan := self._planner.plan_within(int(min(memory, self._planner.comfortable_memory))):
+            return plan.cycles
+        return next(_small_plans(self._planner.tight_fusers[-1])).cycles
+
+    def can_fit(self, budget: Budget) -> bool:
+        """Whether some schedule keeps to the limit on SRAM. Only a close call is packed and emitted."""
+        least = min(fuser.least_memory() for fuser in self._planner.tight_fusers)
+        if least > budget.working_limit:
+            return False
+        is_clear = least * _PACKING_SLACK <= budget.working_limit and not self._system.stores_in_sram
+        return is_clear or budget.fits_sram(self._least)
+
+    def smallest(self, cache_size: int | None = None) -> Trial:
+        """The least memory that is not bought with a multiple of the time."""
+        merits = self._merits(cache_size)
         packed: dict[Trial, float] = {}
         for fuser, plan in sorted(merits, key=merits.__getitem__)[:_FINALISTS]:
             if merits[fuser, plan] < min(packed.values(), default=math.inf):

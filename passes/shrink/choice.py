@@ -1,6 +1,8 @@
 """Which rewrites are made: by estimates first, and then by scheduling copies of the module."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -8,7 +10,6 @@ from xdsl.dialects.builtin import ModuleOp
 from ...dialects.functions import main_function, return_of
 from ...dialects.npu.target import Goal, Target, target_of
 from ...dialects.tensors import bytes_of, is_tensor
-from ...hardware.errors import NpuError
 from ..architectures import architecture_of
 from ..legalize.legalize import LegalizePass
 from ..legalize.materialize import MaterializePass
@@ -16,6 +17,7 @@ from ..optimize.tuning import FillLanesPass
 from ..schedule.budget import Budget, Others
 from ..schedule.chains import ChainPass
 from ..schedule.constants import ConstantPool
+from ..schedule.fusion import Plan
 from ..schedule.npu_to_tile import NpuToTilePass
 from ..schedule.order import OrderPass
 from ..schedule.reading import read_graph
@@ -28,6 +30,10 @@ from .columns import turn_wide_layers, widest_layer_bytes
 _NEAR_PEAK = 0.7
 """Stripes and halos come on top of what is live at a sum, so one that holds this share of the peak may cause it."""
 _LEAST_GAIN = 0.97
+_RUNG = 0.88
+_SQUEEZED = 1.3
+"""Stripes that make a model so many times as slow may be slower than bands."""
+_COMPARED = 2
 _TIME_EXPONENT = 0.6
 """Twice the time must save a third of the memory."""
 
@@ -48,16 +54,24 @@ class _Outcome:
         graph = read_graph(main_function(copy), architecture)
         self._budget = Budget(graph, target_of(copy), Others(0))
         self._scheduler = Scheduler(Problem(graph, architecture, Techniques(), ConstantPool()))
-        smallest = self._scheduler.smallest()
-        self.peak = smallest.peak
-        self.cost = _cost(smallest.peak, smallest.cycles)
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return self._scheduler.smallest_plan()
+
+    @property
+    def peak(self) -> int:
+        return self._plan.memory
+
+    @property
+    def cost(self) -> float:
+        return _cost(self._plan.memory, self._plan.cycles)
+
+    def cycles_within(self, memory: float) -> float:
+        return self._scheduler.planned_cycles(memory)
 
     def fits(self) -> bool:
-        try:
-            self._scheduler.best(self._budget, Goal.SIZE)
-        except NpuError:
-            return False
-        return True
+        return self._scheduler.can_fit(self._budget)
 
 
 def _best_within(ways: Sequence[Banding], memory: float) -> Banding:
@@ -67,6 +81,18 @@ def _best_within(ways: Sequence[Banding], memory: float) -> Banding:
 
 def _chosen(choices: Sequence[Sequence[Banding]], memory: float) -> list[Banding]:
     return [_best_within(ways, _NEAR_PEAK * memory) for ways in choices if ways[0].held > _NEAR_PEAK * memory]
+
+
+def _mildest_first(choices: Sequence[Sequence[Banding]], floor: float, limit: int) -> Iterator[list[Banding]]:
+    """The least work for each rung of a ladder of sizes. A higher limit only adds rungs at the top."""
+    level = float(max(ways[0].held for ways in choices))
+    last: list[Banding] = []
+    while (level := level * _RUNG) > floor:
+        within = [[way for way in ways if way.memory <= level] for ways in choices if ways[0].held > level]
+        bandings = [min(ways, key=lambda way: way.work) for ways in within]
+        if level <= limit and bandings != last:
+            last = bandings
+            yield bandings
 
 
 def _edge_bytes(module: ModuleOp) -> int:
@@ -102,6 +128,45 @@ def is_better_turned(ctx: Context, module: ModuleOp) -> bool:
     return _best_of(plain, [_Outcome(ctx, module, turn_and_tune)], target) is not plain
 
 
+class _Bandings:
+    """The choice for one module."""
+
+    def __init__(self, ctx: Context, module: ModuleOp, choices: Sequence[Sequence[Banding]]) -> None:
+        self._ctx = ctx
+        self._module = module
+        self._choices = choices
+        self._floor = max(_edge_bytes(module), *(min(way.memory for way in ways) for ways in choices))
+        self._plain = self._outcome_of(())
+
+    def _outcome_of(self, bandings: Sequence[Banding]) -> _Outcome:
+        return _Outcome(self._ctx, self._module, lambda copy: apply_bandings(main_function(copy), bandings))
+
+    def fastest_within(self, limit: int) -> Sequence[Banding] | None:
+        """None if no rung of the ladder fits."""
+        plain = self._plain
+        fitting: dict[_Outcome, Sequence[Banding]] = {plain: ()} if plain.fits() else {}
+        if fitting and plain.cycles_within(limit) <= _SQUEEZED * plain.cycles_within(math.inf):
+            return ()
+        for bandings in _mildest_first(self._choices, self._floor, limit):
+            outcome = self._outcome_of(bandings)
+            if outcome.fits():
+                fitting[outcome] = bandings
+            if len(fitting) == _COMPARED:
+                break
+        return fitting[min(fitting, key=lambda outcome: outcome.cycles_within(limit))] if fitting else None
+
+    def smallest(self) -> Sequence[Banding]:
+        if max(ways[0].held for ways in self._choices) < _NEAR_PEAK * self._plain.peak:
+            return ()
+        most = _chosen(self._choices, self._floor)
+        smallest = self._outcome_of(most)
+        tried = {smallest: most}
+        fewer = _chosen(self._choices, smallest.peak)
+        if fewer and fewer != most:
+            tried[self._outcome_of(fewer)] = fewer
+        return tried.get(_best_of(self._plain, list(tried), target_of(self._module)), ())
+
+
 def best_bandings(ctx: Context, module: ModuleOp) -> Sequence[Banding]:
     target = target_of(module)
     edges = _edge_bytes(module)
@@ -109,18 +174,8 @@ def best_bandings(ctx: Context, module: ModuleOp) -> Sequence[Banding]:
     most_held = max((ways[0].held for ways in choices), default=0)
     if most_held <= edges or not target.cannot_spare(most_held / _NEAR_PEAK):
         return ()
-
-    def outcome_of(bandings: Sequence[Banding]) -> _Outcome:
-        return _Outcome(ctx, module, lambda copy: apply_bandings(main_function(copy), bandings))
-
-    plain = outcome_of(())
-    if most_held < _NEAR_PEAK * plain.peak or (target.goal is not Goal.SIZE and plain.fits()):
-        return ()
-    floor = max(edges, *(min(way.memory for way in ways) for ways in choices))
-    most = _chosen(choices, floor)
-    smallest = outcome_of(most)
-    tried = {smallest: most}
-    fewer = _chosen(choices, smallest.peak)
-    if fewer and fewer != most:
-        tried[outcome_of(fewer)] = fewer
-    return tried.get(_best_of(plain, list(tried), target), ())
+    bandings = _Bandings(ctx, module, choices)
+    if target.goal is Goal.SIZE or target.sram_limit is None:
+        return bandings.smallest()
+    fastest = bandings.fastest_within(target.sram_limit)
+    return bandings.smallest() if fastest is None else fastest

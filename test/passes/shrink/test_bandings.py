@@ -119,3 +119,11 @@ def test_a_wide_image_goes_in_stripes_of_columns(accelerator):
     compiled = assert_exact(function.text(value), accelerator, "size", inferences=1, memory_mode="Shared_Sram")
     three_rows = 3 * 400 * 16
     assert summarise(compiled, target(accelerator, memory_mode="Shared_Sram").system).arena_bytes < three_rows
+
+
+def test_more_sram_is_no_slower():
+    text = network("average", 0)
+    system = target().system
+    limits = range(4_000, 13_000, 1_500)
+    cycles = [summarise(compiled_module(text, sram_limit=limit), system).cycles for limit in limits]
+    assert cycles == sorted(cycles, reverse=True)
