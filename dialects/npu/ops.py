@@ -349,6 +349,9 @@ class PoolOp(ComputeOp[Pool]):
         return (_window_map(self.window, AxisMap(CHANNELS)),)
 
 
+WINDOW_OPS = (Conv2DOp, DepthwiseOp, PoolOp)
+
+
 class Unary(NamedTuple):
     zero_point: int = 0
     """What is subtracted from each input."""
@@ -598,6 +601,11 @@ class ViewOp(NpuOp[Strided]):
     RECORD = StridedAttr
     CONSTRAINTS = (integer_tensors, view_bounds)
     traits = traits_def(ReadsOperands(), FoldsConstants(), ViewCanonicalisation())
+
+    @property
+    def is_reshape(self) -> bool:
+        """Whether it gives all elements of its source, in their order."""
+        return self.parameters.is_contiguous and size_of(self.res) == size_of(self.source)
 
 
 def simplest_view(source: SSAValue, strided: Strided) -> SSAValue | Operation:

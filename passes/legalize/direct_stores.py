@@ -20,16 +20,9 @@ _LEAST_ELEMENTS = 64
 """Fewer are copied in no time."""
 
 
-def _is_all_of(view: object) -> bool:
-    """Whether an op gives all elements of its operand, in their order."""
-    if isinstance(view, npu.LoadOp):
-        return True
-    return isinstance(view, npu.ViewOp) and view.parameters.is_contiguous and size_of(view.res) == size_of(view.input)
-
-
 def _unviewed(value: SSAValue) -> SSAValue:
-    while isinstance(value.owner, Operation) and _is_all_of(value.owner):
-        value = value.owner.operands[0]
+    while isinstance(value.owner, npu.LoadOp) or (isinstance(value.owner, npu.ViewOp) and value.owner.is_reshape):
+        value = value.owner.input
     return value
 
 

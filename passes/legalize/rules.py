@@ -6,7 +6,7 @@ from ...dialects.tensors import format_shape, shape_of
 from ...hardware.geometry import MAX_AXIS, MAX_DILATION, MAX_STRIDE, SUB_KERNEL, Upscale
 
 _KERNEL_RANK = 4
-_CUT_BY_ROWS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp, npu.ElementwiseOp, npu.RequantizeOp)
+_CUT_BY_ROWS = (*npu.WINDOW_OPS, npu.ElementwiseOp, npu.RequantizeOp)
 
 
 def may_be_tall(op: npu.AnyCompute) -> bool:

@@ -36,7 +36,6 @@ from ..rewriting import Pattern
 from .pools import pooled_in_two
 from .rules import may_be_tall
 
-_WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _MAX_PADDING = 127
 _MOST_PHASES = 36
 _MAX_SEPARATE_IMAGES = 16_384
@@ -102,7 +101,7 @@ def _is_worth_phases(op: npu.AnyCompute, axis: int) -> bool:
 
 
 class _LimitedPattern(Pattern[npu.AnyCompute]):
-    ROOTS = _WINDOW_OPS
+    ROOTS = npu.WINDOW_OPS
 
     def __init__(self, limits: WindowLimits) -> None:
         self._limits = limits
@@ -143,7 +142,7 @@ def upscaled_explicitly(op: npu.AnyCompute, build: NpuBuilder) -> SSAValue:
 class TightenWindow(Pattern[npu.AnyCompute]):
     """Drop the stride of a single output, the dilation of a single tap, and padding that no window reaches."""
 
-    ROOTS = _WINDOW_OPS
+    ROOTS = npu.WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         source, window = op.input, op.window
@@ -253,7 +252,7 @@ def dilation_phase_count(op: npu.AnyCompute, axis: int) -> int:
 class SplitPhases(Pattern[npu.AnyCompute]):
     """A large dilation, or a large stride of a single tap, is a small one on interleaved views of the input."""
 
-    ROOTS = _WINDOW_OPS
+    ROOTS = npu.WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         window, shape = op.window, shape_of(op.result)
@@ -362,7 +361,7 @@ def _like_parts(op: npu.AnyCompute) -> int:
     whole = op.result.get_user_of_unique_use()
     if not isinstance(whole, npu.AssembleOp) or op.result not in (whole.operands[0], whole.operands[-1]):
         return 1
-    makers = [part.owner for part in whole.operands if isinstance(part.owner, _WINDOW_OPS)]
+    makers = [part.owner for part in whole.operands if isinstance(part.owner, npu.WINDOW_OPS)]
     return sum(maker.window == op.window and shape_of(maker.input) == shape_of(op.input) for maker in makers)
 
 
@@ -372,7 +371,7 @@ class SplitBatch(Pattern[npu.AnyCompute]):
     Otherwise a few run one by one, and many are padded and stacked.
     """
 
-    ROOTS = _WINDOW_OPS
+    ROOTS = npu.WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         window, shape, (batch, height, width, depth) = op.window, shape_of(op.result), shape_of(op.input)
@@ -403,7 +402,7 @@ class SplitBatch(Pattern[npu.AnyCompute]):
 class SplitLongAxis(Pattern[npu.AnyCompute]):
     """A result with an axis beyond the registers is made in halves, and a deep input is spread over taps."""
 
-    ROOTS = _WINDOW_OPS
+    ROOTS = npu.WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         window, weights, shape, source_shape = (op.window, _weights(op), shape_of(op.result), shape_of(op.input))

@@ -20,7 +20,7 @@ def _neutral_value(op: npu.AnyCompute) -> int | None:
 class FoldPadIntoWindow(Pattern[npu.AnyCompute]):
     """A spatial border of the neutral value becomes the window's padding."""
 
-    ROOTS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
+    ROOTS = npu.WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         pad = op.input.owner

@@ -12,7 +12,6 @@ from ...hardware.geometry import Window
 from ...hardware.packed import Packed
 from ..rewriting import Pattern
 
-WINDOW_OPS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _LONG_ROW = 64
 _EFFICIENT_BURST = 32
 
@@ -36,7 +35,7 @@ class SwapAxes(Pattern[npu.AnyCompute]):
     Without `may_scatter`, one stays whose reads would then be short.
     """
 
-    ROOTS = WINDOW_OPS
+    ROOTS = npu.WINDOW_OPS
 
     def __init__(self, is_better_swapped: Callable[[int, int], bool], may_scatter: bool = False) -> None:
         self._may_scatter = may_scatter

@@ -14,14 +14,12 @@ class _Unroller:
     def __init__(self, fuser: Fuser) -> None:
         self._graph = fuser.graph
         self._time = fuser.time
-        self._is_upward = False
         self.steps: list[Step | CpuNode] = []
         self.buffers = dict(fuser.buffers)
         self.reservations: list[Reservation] = []
 
     def add(self, group: Group, reverse: bool) -> None:
         start = len(self.steps)
-        self._is_upward = reverse
         weight_bytes = group.weight_bytes
         if group.slice_depth is not None:
             self._add_slices(group, group.slice_depth)
@@ -36,10 +34,10 @@ class _Unroller:
         if weight_bytes:
             self.reservations.append(Reservation(start, len(self.steps) - 1, weight_bytes))
 
-    def _add_step(self, step: Step) -> None:
+    def _add_step(self, step: Step, reverse: bool = False) -> None:
         maps = (operand.box_map for operand in step.node.inputs)
         boxes = within_registers(step.box, maps)
-        self.steps += [step._replace(box=box) for box in (reversed(boxes) if self._is_upward else boxes)]
+        self.steps += [step._replace(box=box) for box in (reversed(boxes) if reverse else boxes)]
 
     def _add_slices(self, group: Group, depth: int) -> None:
         nodes = self._graph.kernels_between(group.first, group.last)
@@ -63,7 +61,7 @@ class _Unroller:
                 stop = pace.rows_after(tick, node.height)
                 if start < stop:
                     rows = (node.height - stop, node.height - start) if reverse else (start, stop)
-                    self._add_step(Step(node, node.box.with_rows(*rows), likes[node]))
+                    self._add_step(Step(node, node.box.with_rows(*rows), likes[node]), reverse)
         for tensor in stripes.demands:
             if ring_rows := stripes.ring_rows(tensor):
                 self.buffers[tensor] = self.buffers[tensor].as_ring(ring_rows)

@@ -2,9 +2,9 @@
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.npu.ops import MergeViews
+from ...dialects.npu.ops import WINDOW_OPS, MergeViews
 from ...dialects.tensors import bytes_of, shape_of
-from ..optimize.swapping import WINDOW_OPS, SwapAxes
+from ..optimize.swapping import SwapAxes
 from ..optimize.views import SinkView
 from ..rewriting import apply_patterns
 

@@ -8,12 +8,11 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
 from ...dialects.npu.strided import Strided
-from ...dialects.tensors import element_of, shape_of, size_of
+from ...dialects.tensors import element_of, shape_of
 from ...hardware.boxes import ROWS, AxisMap, Box, window_within
 from ...hardware.geometry import Interval, Upscale
 
 ROW_AXIS = 1
-_WINDOWED = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
 _POINTWISE = (npu.ElementwiseOp, npu.RequantizeOp)
 
 
@@ -26,18 +25,14 @@ def height_of(value: SSAValue) -> int:
     return shape_of(value)[ROW_AXIS]
 
 
-def is_reshape(op: object) -> bool:
-    return isinstance(op, npu.ViewOp) and op.parameters.is_contiguous and size_of(op.input) == size_of(op.result)
-
-
 def goes_by_rows(op: Operation) -> bool:
     """Whether some rows of its result can be made from some rows of its operands."""
-    if not isinstance(op, (*_WINDOWED, *_POINTWISE, npu.ViewOp)):
+    if not isinstance(op, (*npu.WINDOW_OPS, *_POINTWISE, npu.ViewOp)):
         return False
     if not all(map(is_image, (*op.operands, op.result))) or height_of(op.result) == 1:
         return False
     if isinstance(op, npu.ViewOp):
-        return is_reshape(op) and height_of(op.input) == height_of(op.result)
+        return op.is_reshape and height_of(op.input) == height_of(op.result)
     window = op.window
     has_inputs = max(window.pad_before[0], window.pad_after[0]) < window.reach(0)
     return window.upscale is Upscale.NONE and has_inputs
@@ -92,7 +87,7 @@ def _copy(build: NpuBuilder, op: Operation, operands: Sequence[SSAValue], rows: 
         return build.view(operands[0], Strided.dense((1, *box.shape)))
     op = cast(npu.AnyCompute, op)
     record = op.parameters
-    if isinstance(op, _WINDOWED):
+    if isinstance(op, npu.WINDOW_OPS):
         _, height, width, depth = shape_of(op.input)
         record = record._replace(window=window_within(op.window, box, (height, width, depth)))
     return build.compute(type(op), record, operands, element_of(op.result))

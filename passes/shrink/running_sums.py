@@ -13,7 +13,7 @@ from ...hardware.geometry import Interval, Upscale, Window
 from ...hardware.operations import Element, Function
 from ...hardware.output import FITTING
 from ..decompose.interpolation import LARGEST_DIVIDEND, divided
-from .rows import goes_by_rows, height_of, is_reshape
+from .rows import goes_by_rows, height_of
 
 
 class RunningSum(ABC):
@@ -82,8 +82,8 @@ def running_sum_for(op: Operation) -> RunningSum | None:
     if batch != 1 or window.size != (height, width) or window.is_padded or window.upscale is not Upscale.NONE:
         return None
     source = op.input
-    if isinstance(source.owner, Operation) and is_reshape(source.owner):
-        source = source.owner.operands[0]
+    if isinstance(source.owner, npu.ViewOp) and source.owner.is_reshape:
+        source = source.owner.input
     if not (isinstance(source.owner, Operation) and goes_by_rows(source.owner)):
         return None
     element = element_of(source)

@@ -46,15 +46,20 @@ def dequantised(integers: Array, like: SSAValue) -> Array:
         return (steps * float(quantisation.scale)).astype(np.float32)
 
 
+def rounded_steps(reals: Array, scale: float) -> Array:
+    """The reference divides in single precision and rounds halves away from zero."""
+    with np.errstate(over="ignore"):
+        steps = (reals / np.float32(scale)).astype(np.float64)
+    return np.trunc(steps + np.copysign(0.5, steps))
+
+
 def quantised(reals: Array, like: SSAValue) -> Array | None:
-    """The reference divides in single precision and rounds halves away from zero. None if it may overflow."""
+    """None if the reference may overflow."""
     quantisation = quantisation_of(like)
     element = element_of(like)
-    with np.errstate(over="ignore"):
-        steps = (reals / np.float32(quantisation.scale)).astype(np.float64)
-    if not (np.abs(steps) < _LARGEST_STEPS).all():
+    rounded = rounded_steps(reals, quantisation.scale)
+    if not (np.abs(rounded) < _LARGEST_STEPS).all():
         return None
-    rounded = np.trunc(steps + np.copysign(0.5, steps))
     return np.asarray(np.clip(rounded + quantisation.zero_point, element.min, element.max), element.dtype)
 
 

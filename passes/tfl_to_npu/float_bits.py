@@ -15,6 +15,7 @@ from ...hardware.arithmetic import Array, look_up
 from ...hardware.operations import Element, Function, OperandScales, Scale
 from ...hardware.output import FITTING, Output
 from ...hardware.packed import Packed
+from ..tfl.float_tables import rounded_steps
 
 I8, I16, I32 = Element.I8, Element.I16, Element.I32
 _HALF_BITS = 16
@@ -39,10 +40,7 @@ def _floats(bits: Array) -> Array:
 
 
 def _steps(bits: Array, scale: float) -> Array:
-    """The reference divides in single precision, and rounds halves away from zero."""
-    with np.errstate(over="ignore"):
-        quotients = (_floats(bits) / np.float32(scale)).astype(np.float64)
-    return np.trunc(quotients + np.copysign(0.5, quotients)).clip(-_SATURATED_STEPS, _SATURATED_STEPS).astype(np.int64)
+    return rounded_steps(_floats(bits), scale).clip(-_SATURATED_STEPS, _SATURATED_STEPS).astype(np.int64)
 
 
 def _least_with(steps: Array, scale: float) -> Array:

@@ -13,7 +13,7 @@ from ...hardware.geometry import round_up
 from ...hardware.systems import System
 from ...hardware.u55.accelerators import ACCELERATORS, Accelerator
 from ...hardware.u55.weights import RECORD_BYTES
-from ..optimize.swapping import WINDOW_OPS, SwapAxes, is_one_long_row
+from ..optimize.swapping import SwapAxes, is_one_long_row
 from ..schedule.order import live_bytes
 from .rectifiers import memory_for_rectifiers
 from .transposes import memory_for_tiles
@@ -34,7 +34,7 @@ def _whole_layer_bytes(function: FuncOp, accelerator: Accelerator) -> Iterator[i
     """What is live at each layer that the two orientations treat differently."""
     ops = list(function.body.ops)
     for op, live in zip(ops, live_bytes(ops, list(function.args)), strict=False):
-        if isinstance(op, WINDOW_OPS):
+        if isinstance(op, npu.WINDOW_OPS):
             _, height, width, _ = shape_of(op.result)
             if _wastes_lanes(accelerator, height, width) or is_one_long_row(height, width):
                 yield live

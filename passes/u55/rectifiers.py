@@ -51,7 +51,7 @@ def _pieces(source: SSAValue) -> list[tuple[SSAValue, Strided]]:
     maker = source.owner
     if isinstance(maker, npu.AssembleOp):
         return list(zip(maker.operands, maker.parameters.placements, strict=True))
-    if isinstance(maker, npu.ViewOp) and maker.parameters.is_contiguous and size_of(maker.input) == size_of(source):
+    if isinstance(maker, npu.ViewOp) and maker.is_reshape:
         source = maker.input
     return [(source, Strided.dense(shape_of(source)))]
 

@@ -13,7 +13,7 @@ from ..chip import Tuning, WindowLimits
 from ..legalize.windows import ExpandDepthMultiplier
 from ..optimize.narrow_channels import FoldNarrowChannels
 from ..optimize.regrouping import ReshapeConvolution
-from ..optimize.swapping import WINDOW_OPS, SwapAxes, is_one_long_row
+from ..optimize.swapping import SwapAxes, is_one_long_row
 from ..optimize.views import SinkView
 from ..rewriting import Pattern, only_producer
 from .arithmetic import TUNING
@@ -25,14 +25,14 @@ class FoldUnchained(FoldNarrowChannels):
     """An op that can follow a window in a chain keeps its shape, unless that leaves most of the output stage idle."""
 
     def _gains(self, op: npu.AnyCompute) -> bool:
-        kinds = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
-        can_chain = any(only_producer(operand, kind) for operand in op.operands for kind in kinds)
+        can_chain = any(only_producer(operand, kind) for operand in op.operands for kind in npu.WINDOW_OPS)
         return super()._gains(op) and not (can_chain and 2 * shape_of(op.result)[-1] > OUTPUT_GROUP)
 
 
 def _lacks_room(module: ModuleOp, target: Target) -> bool:
     """Whether a layer of one long row cannot have its input and its result whole."""
-    layers = (op for op in module.walk() if isinstance(op, WINDOW_OPS) and is_one_long_row(*shape_of(op.result)[1:3]))
+    windows = (op for op in module.walk() if isinstance(op, npu.WINDOW_OPS))
+    layers = (op for op in windows if is_one_long_row(*shape_of(op.result)[1:3]))
     return any(target.cannot_spare(bytes_of(op.input) + bytes_of(op.result)) for op in layers)
 
 

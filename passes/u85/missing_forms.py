@@ -23,7 +23,7 @@ _EXACT_RECIPROCAL_BITS = 50
 class WriteOutUpscale(Pattern[npu.AnyCompute]):
     """The upscaled input is a tensor of its own."""
 
-    ROOTS = (npu.Conv2DOp, npu.DepthwiseOp, npu.PoolOp)
+    ROOTS = npu.WINDOW_OPS
 
     def rewrite(self, op: npu.AnyCompute, build: NpuBuilder) -> SSAValue | None:
         return upscaled_explicitly(op, build) if zeros_upscale.check(op) else None
