@@ -16,6 +16,7 @@ from ..dialects.effects import is_variable
 from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.functions import functions_of, main_function, return_of
+from ..dialects.npu.ops import has_initial_value
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import element_type_of, is_tensor, shape_of
 from ..dialects.tfl.model import OFFLINE_PLAN, TYPE_CODES, Model, Signature, label_of, model_of
@@ -157,6 +158,8 @@ class ModelWriter:
             return self._indices[value]
         name, details = label_of(value)
         tensor = (details or Table("Tensor")).to_object()
+        if has_initial_value(value):
+            raise NpuError(f"variable {name!r} has an initial value, which a .tflite file cannot hold")
         storage = element_type_of(value)
         if quantisation := optional_quantisation_of(value):
             storage = quantisation.storage
@@ -175,6 +178,8 @@ class ModelWriter:
 
     def _operator(self, op: Operation) -> Any:
         if isinstance(op, ethosu.ProgramOp):
+            if op.parameters.separate_state:
+                raise NpuError("TFLite Micro has no persistent region, so that needs --output-format raw")
             return self._program(op)
         if not isinstance(op, tfl.OperatorOp):
             raise NpuError(f"{place_of(op)} cannot go into a .tflite file; compile the module first")

@@ -13,7 +13,7 @@ from ..hardware.systems import System
 from .cpu_time import operator_cycles
 from .layers import LIMITS, TimedProgram, time_programs
 from .memory_map import memory_map
-from .summary import NO_REASON, Summary, kibibytes, printable, summary_of
+from .summary import NO_REASON, CpuGroup, Summary, kibibytes, printable, summary_of
 
 MAX_ROWS = 2000
 """A stream can have tens of thousands of unnamed kernels, and a browser stalls on a table of that length."""
@@ -59,9 +59,9 @@ def _layer_table(summary: Summary, system: System) -> Table:
     return Table(("#", "Layer", "Work", "Kernels", "Cycles", "Share", "Limited by", "MACs", "MAC use"), rows, note)
 
 
-def _cpu_table(summary: Summary) -> Table:
+def _cpu_table(groups: Sequence[CpuGroup]) -> Table:
     rows: list[Row] = []
-    for operator, members in summary.cpu_groups:
+    for operator, members in groups:
         for reason in dict.fromkeys(member.reason for member in members):
             names = [member.name for member in members if member.reason == reason]
             texts = (operator, ", ".join(filter(None, names)), reason or NO_REASON)
@@ -69,10 +69,11 @@ def _cpu_table(summary: Summary) -> Table:
     return Table(("Count", "Operator", "Results", "Reason"), rows)
 
 
-def report_page(module: ModuleOp, system: System, title: str) -> str:
-    """One self-contained HTML page on a compiled module."""
+def report_page(module: ModuleOp, system: System, title: str, beside: Sequence[CpuGroup] = ()) -> str:
+    """One self-contained HTML page on a compiled module. `beside` are CPU operators that the module does not hold."""
     programs = time_programs(module, system)
     summary = summary_of(module, system, programs)
+    cpu_groups = [*summary.cpu_groups, *beside]
     figures = {
         "NPU time, estimated": f"{summary.milliseconds:,.3f} ms",
         "Cycles, estimated": f"{summary.cycles:,}",
@@ -81,7 +82,7 @@ def report_page(module: ModuleOp, system: System, title: str) -> str:
         "Flash": kibibytes(summary.flash_bytes) if summary.flash_bytes else "",
         "DRAM": kibibytes(summary.dram_bytes) if summary.dram_bytes else "",
         "Kernels": f"{summary.kernels:,}",
-        "CPU operators": f"{len(summary.cpu_operators):,}",
+        "CPU operators": f"{sum(len(group.members) for group in cpu_groups):,}",
     }
     areas = (("Arena", summary.arena_bytes), ("Fast scratch", summary.fast_scratch_bytes))
     charts = [
@@ -100,6 +101,6 @@ def report_page(module: ModuleOp, system: System, title: str) -> str:
             charts,
             list(_bars(module, programs)),
             _layer_table(summary, system),
-            _cpu_table(summary),
+            _cpu_table(cpu_groups),
         )
     )

@@ -6,7 +6,6 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from xdsl.dialects.builtin import IntegerAttr, ModuleOp, i64
@@ -14,12 +13,16 @@ from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from ..dialects.ethosu import ops as ethosu
-from ..dialects.tensors import MAX_RANK, MAX_TENSOR_BYTES, Dims, scalar_type, tensor_type
+from ..dialects.tensors import MAX_RANK, MAX_TENSOR_BYTES, scalar_type, tensor_type
 from ..hardware.accelerators import Accelerator
+from ..hardware.arithmetic import Array
 from ..hardware.errors import NpuError
 from ..hardware.geometry import round_up
 from ..hardware.operations import Element
-from ..hardware.payload import INPUT_REGION, OUTPUT_REGION, Framing, framing_of, unpack_payload
+from ..hardware.packed import Packed
+from ..hardware.payload import INPUT_REGION, OUTPUT_REGION, STATE_REGION, Framing, framing_of, unpack_payload
+from ..hardware.raw import RawModel
+from ..hardware.raw import RawTensor as RawTensor
 from ..hardware.streams import read_stream, word_counts
 from ..hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION
 from .allowance import Allowance
@@ -31,6 +34,7 @@ def read_program(
     operands: Sequence[SSAValue],
     result_types: Sequence[Attribute],
     framing: Framing = Framing.COP1,
+    separate_state: bool = False,
 ) -> ethosu.ProgramOp:
     commands = read_stream(words, accelerator)
     ops = [ethosu.command_op(command) for command, _ in commands]
@@ -38,26 +42,14 @@ def read_program(
     for op, (_, spent), ours in zip(ops, commands, our_counts, strict=True):
         if spent != ours:
             op.attributes[ethosu.STREAM_WORDS] = IntegerAttr(spent, i64)
-    return ethosu.ProgramOp.of(accelerator, ops, operands, result_types, framing)
-
-
-class RawTensor(NamedTuple):
-    """An input or an output that lies in the scratch memory, or in a separate I/O region."""
-
-    offset: int
-    shape: Dims
-    dtype: str
-    region: int = ARENA_REGION
-
-    @property
-    def end(self) -> int:
-        return self.offset + math.prod(self.shape) * np.dtype(self.dtype).itemsize
+    return ethosu.ProgramOp.of(accelerator, ops, operands, result_types, framing, separate_state)
 
 
 def _variable(tensor: RawTensor, region_start: int) -> Operation:
-    from ..dialects.npu.ops import VariableOp  # Few compiled models need this dialect.
+    from ..dialects.npu.ops import Variable, VariableOp  # Few compiled models need this dialect.
 
-    op = VariableOp.build(None, (), [tensor_type(tensor.shape, scalar_type(tensor.dtype))])
+    initial = Packed(np.dtype(tensor.dtype).str, tensor.shape, tensor.initial) if tensor.initial else None
+    op = VariableOp.build(Variable(initial), (), [tensor_type(tensor.shape, scalar_type(tensor.dtype))])
     ethosu.set_arena_offsets(op.results, [region_start + tensor.offset])
     return op
 
@@ -86,8 +78,12 @@ def read_raw(
         memories.append(ethosu.ScratchOp.build(None, (), [tensor_type(scratch_sizes[1:], Element.U8)]))
     operands = [memories[0].result, memories[1].result, memories[-1].result]
     starts, end = {ARENA_REGION: 0}, scratch_sizes[0]
-    for region in (INPUT_REGION, OUTPUT_REGION) if framing is Framing.SEPARATE_IO else ():
-        size = max((tensor.end for tensor in (*inputs, *outputs) if tensor.region == region), default=1)
+    separate = [INPUT_REGION, OUTPUT_REGION] if framing is Framing.SEPARATE_IO else []
+    if separate_state := any(tensor.region == STATE_REGION for tensor in variables):
+        separate.append(STATE_REGION)
+    for region in separate:
+        operands += [memories[1].result] * (region - len(operands))  # An operand's place is its region's number.
+        size = max((tensor.end for tensor in (*inputs, *outputs, *variables) if tensor.region == region), default=1)
         starts[region] = round_up(end, 16)
         end = starts[region] + size
         memories.append(ethosu.ScratchOp.build(None, (), [tensor_type((size,), Element.U8)]))
@@ -97,7 +93,7 @@ def read_raw(
         raise NpuError("an input, output or variable lies in a region that the payload does not provide for it")
     states = [_variable(tensor, starts[tensor.region]) for tensor in variables]
     operands += [*block.args, *(op.results[0] for op in states)]
-    program = read_program(accelerator, words, operands, output_types, framing)
+    program = read_program(accelerator, words, operands, output_types, framing, separate_state)
     block.add_ops([*memories, *states, program, ReturnOp(*program.results)])
     ethosu.set_arena_offsets(memories[1].results, [0])
     ethosu.set_arena_offsets(block.args, [starts[tensor.region] + tensor.offset for tensor in inputs])
@@ -109,6 +105,28 @@ def _check_raw_tensor(tensor: RawTensor) -> None:
     is_whole = all(type(number) is int and 0 <= number <= MAX_TENSOR_BYTES for number in (tensor.offset, *tensor.shape))
     if not is_whole or len(tensor.shape) > MAX_RANK or math.prod(max(n, 1) for n in tensor.shape) > MAX_TENSOR_BYTES:
         raise NpuError(f"an input or output has the impossible shape {tensor.shape} or offset {tensor.offset}")
+    size = tensor.end - tensor.offset
+    if len(tensor.initial) not in (0, size):
+        raise NpuError(f"a variable of {size} bytes has an initial value of {len(tensor.initial)}")
+
+
+def read_raw_model(raw: RawModel) -> ModuleOp:
+    sizes = raw.scratch_bytes, raw.fast_scratch_bytes
+    if not all(0 <= size <= MAX_TENSOR_BYTES for size in sizes):
+        raise NpuError(f"the scratch sizes {sizes} are outside 0..{MAX_TENSOR_BYTES}")
+    for tensor in (*raw.inputs, *raw.outputs, *raw.variables):
+        _check_raw_tensor(tensor)
+    accelerator, words = unpack_payload(raw.payload)
+    return read_raw(
+        accelerator, words, raw.constants, sizes, raw.inputs, raw.outputs, framing_of(raw.payload), raw.variables
+    )
+
+
+def _with_initial_values(variables: Sequence[RawTensor], data: Array, sizes: Array) -> list[RawTensor]:
+    """The values are strings of one width, padded with zeros."""
+    rows = data.reshape(-1, 1).view(np.uint8)
+    given = zip(variables, rows, sizes.tolist(), strict=True)
+    return [variable._replace(initial=row[:size].tobytes()) for variable, row, size in given]
 
 
 def read_npz(data: bytes) -> ModuleOp:
@@ -132,6 +150,8 @@ def read_npz(data: bytes) -> ModuleOp:
             sizes = int(archive["scratch_size"]), int(archive["scratch_fast_size"])
             inputs, outputs = tensors("input"), tensors("output")
             variables = tensors("variable") if "variable_offset" in archive else []
+            if "variable_data" in archive:
+                variables = _with_initial_values(variables, archive["variable_data"], archive["variable_data_size"])
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -148,8 +168,4 @@ def read_npz(data: bytes) -> ModuleOp:
         tokenize.TokenError,
     ) as error:
         raise NpuError(f"not a compiled model in the raw format, or a damaged one: {error}") from error
-    if not all(0 <= size <= MAX_TENSOR_BYTES for size in sizes):
-        raise NpuError(f"the scratch sizes {sizes} are outside 0..{MAX_TENSOR_BYTES}")
-    for tensor in (*inputs, *outputs, *variables):
-        _check_raw_tensor(tensor)
-    return read_raw(*unpack_payload(payload), constants, sizes, inputs, outputs, framing_of(payload), variables)
+    return read_raw_model(RawModel(payload, constants, *sizes, inputs, outputs, variables))

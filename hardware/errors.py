@@ -3,3 +3,7 @@
 
 class NpuError(Exception):
     """A fault that the user can act on. The tools print its message and exit with 1."""
+
+
+class DoesNotFit(NpuError):
+    """The model could be compiled, but not within a limit on its memory."""

@@ -18,6 +18,8 @@ _STREAM_ENTRY = 1
 _SHARED_ADDRESSING, _LOCAL_ADDRESSING = 1, 2
 INPUT_REGION, OUTPUT_REGION = 3, 4
 """Used only with separate I/O regions."""
+STATE_REGION = 5
+"""Used only with a separate persistent region."""
 MAX_STREAM_BYTES = (16 << 20) - 4
 """The driver takes less than 16 MiB, though the payload's header could announce four times that."""
 

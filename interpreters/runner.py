@@ -15,7 +15,7 @@ from ..dialects.ethosu import ops as ethosu
 from ..dialects.ethosu.memory import programs_of
 from ..dialects.functions import functions_of, main_function, return_of
 from ..dialects.npu.control import IfOp, WhileOp
-from ..dialects.npu.ops import LoadOp, NpuOp, StoreOp, VariableOp
+from ..dialects.npu.ops import LoadOp, NpuOp, StoreOp, VariableOp, has_initial_value, initial_state
 from ..dialects.quant import StorageCastOp
 from ..dialects.tensors import bytes_of, dtype_of, element_type_of, format_shape, is_tensor, shape_of
 from ..dialects.tfl.base import constant_value
@@ -60,12 +60,13 @@ class Runner:
         self._arena = Arena(module)
         self._findings = Findings(strict)
         self._variables: dict[SSAValue, Array] = {
-            value: tfl_control.initial_state(value)
+            value: initial_state(value)
             for function in functions_of(module)
             for op in function.body.ops
             for value in filter(is_variable, op.results)
         }
-        for variable in filter(self._arena.__contains__, self._variables):
+        # Another compiler may list a variable twice, once without its initial value.
+        for variable in sorted(filter(self._arena.__contains__, self._variables), key=has_initial_value):
             self._arena.write(variable, self._variables[variable].tobytes())
         self._control = tfl_control.ControlState(functions_of(module), self.call)
         self._loops = NpuControl(self.call)

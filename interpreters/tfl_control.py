@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 from xdsl.dialects.func import FuncOp
-from xdsl.ir import SSAValue
 
 from ..dialects import tfl
 from ..dialects.constraints import mismatch, place_of
-from ..dialects.quant import optional_quantisation_of
-from ..dialects.tensors import dtype_of, shape_of
+from ..dialects.npu.ops import initial_state
 from ..dialects.tfl.builtins import Builtin
 from ..dialects.tfl.tables import Table
 from ..hardware.arithmetic import Array
@@ -28,12 +26,6 @@ OPTIONS: dict[str, str] = {
     Builtin.ASSIGN_VARIABLE: "AssignVariableOptions",
 }
 """The operators that `ControlState` runs, with their options."""
-
-
-def initial_state(variable: SSAValue) -> Array:
-    """Both runtimes fill an int8 variable with its zero point, and any other with zeros."""
-    quantisation = optional_quantisation_of(variable) if dtype_of(variable) == np.int8 else None
-    return np.full(shape_of(variable), quantisation.zero_point if quantisation else 0).astype(dtype_of(variable))
 
 
 def _option(op: tfl.OperatorOp, key: str) -> Any:

@@ -67,6 +67,7 @@ def add_vela_flags(parser: argparse.ArgumentParser) -> None:
     add("--cpu-tensor-alignment", type=_alignment, metavar="BYTES", help="of the CPU's arena tensors (default: 16)")
     add("--cop-format", choices=("COP1", "COP2"), help="the driver payload's format (default: COP1)")
     add("--separate-io-regions", action="store_true", help="inputs in region 3 and outputs in 4; implies COP2")
+    add("--separate-persistent-region", action="store_true", help="variables in region 5; needs the raw format")
     add(
         "--ignore-ops",
         type=_builtin_codes,
@@ -105,4 +106,6 @@ def with_vela_flags(target: Target, arguments: argparse.Namespace) -> Target:
         target = target._replace(framing=Framing.SEPARATE_IO)
     elif arguments.cop_format:
         target = target._replace(framing=Framing(arguments.cop_format.lower()))
+    if arguments.separate_persistent_region:
+        target = target._replace(separate_state=True)
     return target._replace(cpu_alignment=arguments.cpu_tensor_alignment or target.cpu_alignment)

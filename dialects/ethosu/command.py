@@ -19,6 +19,8 @@ class Program(NamedTuple):
     """The configuration that the stream is for, such as `ethos-u55-128`."""
     framing: Framing = Framing.COP1
     """The payload's format."""
+    separate_state: bool = False
+    """Whether its variables lie in region 5."""
 
 
 class ProgramAttr(RecordAttr[Program]):

@@ -171,7 +171,8 @@ class ProgramOp(RecordOp[Program]):
 
     The operands are the constants, the scratch memory, the fast scratch memory, and then the inputs. With
     separate I/O regions and other than one input and one output, two scratch tensors come before the inputs: the
-    memory plan lays the inputs inside the first, and the outputs inside the second.
+    memory plan lays the inputs inside the first, and the outputs inside the second. With separate state those two
+    are always there, if only as the scratch memory again, and a third holds the variables.
     """
 
     name = "ethosu.program"
@@ -189,8 +190,9 @@ class ProgramOp(RecordOp[Program]):
         operands: Sequence[SSAValue],
         result_types: Sequence[Attribute],
         framing: Framing = Framing.COP1,
+        separate_state: bool = False,
     ) -> "ProgramOp":
-        program = ProgramOp.build(Program(accelerator.name, framing), operands, result_types)
+        program = ProgramOp.build(Program(accelerator.name, framing, separate_state), operands, result_types)
         program.add_region(Region(Block(commands)))
         return program
 

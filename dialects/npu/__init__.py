@@ -52,6 +52,7 @@ NPU = Dialect(
         ops.StridedAttr,
         ops.AssemblyAttr,
         ops.PaddingAttr,
+        ops.VariableAttr,
         coded.CodingAttr,
         control.BranchesAttr,
         control.LoopAttr,

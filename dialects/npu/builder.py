@@ -151,8 +151,9 @@ class NpuBuilder:
 
     # State
 
-    def variable(self, shape: Sequence[int], element: Element | Attribute) -> SSAValue:
-        return self.insert(ops.VariableOp, None, (), tensor_type(tuple(shape), element))
+    def variable(self, shape: Sequence[int], element: Element | Attribute, initial: Array | None = None) -> SSAValue:
+        record = ops.Variable(None if initial is None else Packed.of(initial))
+        return self.insert(ops.VariableOp, record, (), tensor_type(tuple(shape), element))
 
     def load(self, variable: SSAValue) -> SSAValue:
         return self.insert(ops.LoadOp, None, [variable], tensor_type(shape_of(variable), element_of(variable)))

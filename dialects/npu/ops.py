@@ -21,6 +21,7 @@ from ...hardware.packed import Packed
 from ..constraints import constraint, mismatch, outside
 from ..effects import HoldsState, ReadsOperands, is_variable
 from ..folding import FoldsConstants, FoldsToOperand, RootedPattern
+from ..quant import optional_quantisation_of
 from ..records import RecordAttr
 from ..tensors import (
     Dims,
@@ -739,23 +740,58 @@ class BitcastOp(NpuOp[tuple[()]]):
         return next((value for value in candidates if value.type == self.res.type), None)
 
 
-@constraint("A variable has a static shape, at least one element, and integers of 8, 16 or 32 bits, quantised or not.")
+@constraint(
+    "A variable has a static shape, at least one element, and integers of 8, 16 or 32 bits, quantised or not.",
+    blocking=True,
+)
 def variable_type(op: "VariableOp") -> str | None:
     is_integer = is_tensor(op.res) and optional_element_of(op.res) is not None
     return None if is_integer and min(shape_of(op.res), default=1) >= 1 else f"got {op.res.type}"
 
 
-@npu_op_definition
-class VariableOp(NpuOp[tuple[()]]):
-    """State that lasts from one inference to the next. It starts as zeros, or if it is quantised i8 as its zero point.
+@constraint("A variable's initial value has its shape and storage.")
+def variable_initial_value(op: "VariableOp") -> str | None:
+    initial = op.parameters.initial
+    if initial is None:
+        return None
+    return mismatch("a value of", (dtype_of(op.res), shape_of(op.res)), (np.dtype(initial.dtype), initial.shape))
 
-    It is memory and not work, so it stays beside the compiled programs.
+
+class Variable(NamedTuple):
+    initial: Packed | None = None
+    """Its first value. Only the runtime of a separate persistent region can supply that."""
+
+
+class VariableAttr(RecordAttr[Variable]):
+    name = "npu.variable"
+
+
+@npu_op_definition
+class VariableOp(NpuOp[Variable]):
+    """State that lasts from one inference to the next.
+
+    Without an initial value it starts as zeros, or if it is quantised i8 as its zero point. It is memory and not work,
+    so it stays beside the compiled programs.
     """
 
     name = "npu.variable"
     res = result_def(TensorType)
-    CONSTRAINTS = (variable_type,)
+    record = prop_def(VariableAttr, prop_name="parameters")
+    RECORD = VariableAttr
+    CONSTRAINTS = (variable_type, variable_initial_value)
     traits = traits_def(HoldsState())
+
+
+def has_initial_value(value: SSAValue) -> bool:
+    return isinstance(value.owner, VariableOp) and value.owner.parameters.initial is not None
+
+
+def initial_state(variable: SSAValue) -> Array:
+    """For TFLite's variables too. Both runtimes fill an int8 one with its zero point, and any other with zeros."""
+    if isinstance(variable.owner, VariableOp) and (initial := variable.owner.parameters.initial):
+        return initial.array
+    quantisation = optional_quantisation_of(variable) if dtype_of(variable) == np.int8 else None
+    return np.full(shape_of(variable), quantisation.zero_point if quantisation else 0).astype(dtype_of(variable))
 
 
 @constraint("The first operand is a variable, and the value that is loaded or stored has its shape and storage.")

@@ -36,6 +36,8 @@ class Target(NamedTuple):
     """A hard limit on all of the model that lies in flash."""
     scale_product: ScaleProduct = ScaleProduct.DOUBLE
     board: str | None = None
+    separate_state: bool = False
+    """Whether variables lie in a region of their own, which the runtime fills with their first values."""
 
     def cannot_spare(self, size: float) -> bool:
         """Whether time should be spent to do without so many bytes of the arena."""

@@ -7,7 +7,7 @@ from ...hardware.boxes import Box
 from ...hardware.feature_maps import FeatureMap, Layout, Tiles, dense_strides
 from ...hardware.geometry import BRICK, Shape, round_up
 from ...hardware.operations import Element
-from ...hardware.payload import INPUT_REGION, OUTPUT_REGION
+from ...hardware.payload import INPUT_REGION, OUTPUT_REGION, STATE_REGION
 from ...hardware.systems import ARENA_REGION, CACHE_REGION, CONSTANTS_REGION, System
 
 ALIGNMENT = 16
@@ -19,12 +19,13 @@ class Space(StrEnum):
     CACHE = "cache"
     INPUT = "input"
     OUTPUT = "output"
+    STATE = "state"
     TABLES = "tables"
 
     @property
     def is_apart(self) -> bool:
-        """With separate I/O regions, each program gives these their own addresses."""
-        return self in (Space.INPUT, Space.OUTPUT)
+        """Whether it is a separate region, whose tensors lie one after another and are not packed."""
+        return self in (Space.INPUT, Space.OUTPUT, Space.STATE)
 
 
 REGIONS = {
@@ -33,6 +34,7 @@ REGIONS = {
     Space.CACHE: CACHE_REGION,
     Space.INPUT: INPUT_REGION,
     Space.OUTPUT: OUTPUT_REGION,
+    Space.STATE: STATE_REGION,
 }
 """The table memory is the accelerator's own, and so in no region."""
 

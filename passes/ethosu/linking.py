@@ -18,7 +18,7 @@ from ...hardware.architecture import Architecture, Command
 from ...hardware.feature_maps import Span
 from ..schedule.emission import Emitted, Program
 from ..schedule.graph import Graph, Node, Tensor
-from ..schedule.io_regions import with_io_addresses
+from ..schedule.separate_regions import with_separate_addresses
 
 
 class Part(NamedTuple):
@@ -32,7 +32,7 @@ class Part(NamedTuple):
 class _Places:
     def __init__(self, part: Part) -> None:
         self.graph = part.graph
-        self._buffers = with_io_addresses(part.graph, part.emitted.buffers)
+        self._buffers = with_separate_addresses(part.graph, part.emitted.buffers)
         self._base = part.base
 
     def start_of(self, tensor: Tensor, length: int) -> Span:

@@ -22,7 +22,6 @@ from ...dialects.tile.ops import is_tile_op
 from ...dialects.tile.storage import ALIGNMENT, Space
 from ...hardware.errors import NpuError
 from ...hardware.operations import Element
-from ...hardware.payload import Framing
 from ..architectures import architecture_of
 from ..schedule.arena import ArenaLayout, Edges, edges_of, exposes_state
 from ..schedule.checks import check_actions
@@ -34,6 +33,7 @@ from ..schedule.subgraphs import Subgraphs
 from .linking import Part, linked
 
 _SCRATCH_NAMES = {Space.ARENA: "scratch", Space.CACHE: "scratch_fast"}
+_AREA_NAMES = {Space.INPUT: "inputs", Space.OUTPUT: "outputs", Space.STATE: "state"}
 
 
 def _scratch(size: int, name: str) -> ethosu.ScratchOp:
@@ -62,12 +62,17 @@ class _FunctionWriter:
         scratches = [_scratch(size, _SCRATCH_NAMES[space]) for space, size in self._emitted.scratch_sizes.items()]
         self._planned.update((op.result, 0) for op in scratches)
         memories: list[Operation] = [_constants(constant_data), scratches[0], scratches[-1]]
-        if self._target.framing is not Framing.SEPARATE_IO or all(each.is_one_to_one(self._graph) for each in edges):
+        spans = self.layout.areas.spans
+        if not spans or all(each.is_one_to_one(self._graph) for each in edges):
             return memories
+        if len(edges) > 1 and Space.STATE in spans:
+            raise NpuError("--separate-persistent-region needs a model that is one NPU operator")
         if len(edges) > 1:
             raise NpuError("with --separate-io-regions, each of several NPU operators needs one input and output")
-        for name, (offset, size) in zip(("inputs", "outputs"), self.layout.areas.spans, strict=True):
-            area = _scratch(size, name)
+        if Space.INPUT not in spans:
+            memories += [scratches[0], scratches[0]]  # An operand's place is its region's number.
+        for space, (offset, size) in spans.items():
+            area = _scratch(size, _AREA_NAMES[space])
             memories.append(area)
             self._planned[area.result] = offset
         return memories
@@ -78,7 +83,9 @@ class _FunctionWriter:
             if source is not None:
                 command.location = source.location
         types = [value.type for value in edges.outputs]
-        op = ethosu.ProgramOp.of(self._target.system.accelerator, commands, operands, types, self._target.framing)
+        accelerator = self._target.system.accelerator
+        separate_state = Space.STATE in self.layout.areas.spans
+        op = ethosu.ProgramOp.of(accelerator, commands, operands, types, self._target.framing, separate_state)
         set_labels(op.results, [label_of(value) for value in edges.outputs])
         for value, result in zip(edges.outputs, op.results, strict=True):
             value.replace_all_uses_with(result)

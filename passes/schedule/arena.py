@@ -11,7 +11,7 @@ from ...dialects.tensors import bytes_of
 from ...dialects.tile.storage import ALIGNMENT, Space
 from .emission import Emitted
 from .graph import CpuNode, Graph, Node
-from .io_regions import IoAreas
+from .separate_regions import SeparateAreas
 
 
 class Edges(NamedTuple):
@@ -26,7 +26,8 @@ class Edges(NamedTuple):
         tensors = {tensor for node in self.nodes for tensor in node.tensors}
         apart = {tensor for tensor in tensors if graph.buffers[tensor].space.is_apart}
         listed = {graph.tensor_of[value] for value in (*self.inputs, *self.outputs)}
-        return len(self.inputs) == len(self.outputs) == 1 and apart == listed
+        has_state = any(tensor.is_state for tensor in apart)
+        return len(self.inputs) == len(self.outputs) == 1 and apart == listed and not has_state
 
 
 def _edges_of_whole(graph: Graph) -> Edges:
@@ -68,7 +69,7 @@ class ArenaLayout:
         starts = {tensor: buffer.offset or 0 for tensor, buffer in visible.items() if buffer.space is Space.ARENA}
         scratch = max(emitted.scratch_sizes[Space.ARENA], ALIGNMENT)
         padded_ends = [start + visible[tensor].size for tensor, start in starts.items()]
-        self.areas = IoAreas(graph, max([scratch, *padded_ends]), alignment)
+        self.areas = SeparateAreas(graph, max([scratch, *padded_ends]), alignment)
         starts |= self.areas.offsets
         self.offsets = {value: starts[tensor] for value, tensor in graph.tensor_of.items()}
         ends = [offset + bytes_of(value) for value, offset in self.offsets.items()]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...backends.storage import payload_bytes
 from ...dialects.npu.target import Target
 from ...dialects.tile.storage import ALIGNMENT, Space
-from ...hardware.errors import NpuError
+from ...hardware.errors import DoesNotFit
 from ...hardware.geometry import round_up
 from ...hardware.systems import SRAM
 from .arena import ArenaLayout, exposes_state
@@ -88,6 +88,6 @@ def too_large(memory: str, limit: int, least: int) -> str:
 def check_stored_alone(stored: int, target: Target) -> None:
     """For a model with no NPU work, and so no schedule."""
     if target.flash_limit is not None and stored > target.flash_limit:
-        raise NpuError(too_large("flash", target.flash_limit, stored))
+        raise DoesNotFit(too_large("flash", target.flash_limit, stored))
     if target.sram_limit is not None and target.system.stores_in_sram and stored > target.sram_limit:
-        raise NpuError(too_large("SRAM", target.sram_limit, stored))
+        raise DoesNotFit(too_large("SRAM", target.sram_limit, stored))

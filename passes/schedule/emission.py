@@ -14,7 +14,7 @@ from ...hardware.feature_maps import FeatureMap, Span
 from ...hardware.systems import CONSTANTS_REGION, System
 from .constants import ConstantPool
 from .graph import Buffers, CpuNode, Graph, Operand
-from .io_regions import with_io_addresses
+from .separate_regions import with_separate_addresses
 from .steps import Action, Launch, Load, stored_operand
 
 
@@ -123,7 +123,7 @@ def emit(
 ) -> Emitted:
     """`earlier` has the constants of other functions. `arena_base` is added to each address in the arena."""
     constants = earlier.copy()
-    emitter = _Emitter(with_io_addresses(graph, buffers), architecture, constants, arena_base)
+    emitter = _Emitter(with_separate_addresses(graph, buffers), architecture, constants, arena_base)
     programs: list[Program] = []
     for is_cpu, group in groupby(actions, lambda action: isinstance(action, CpuNode)):
         if not is_cpu:

@@ -162,10 +162,16 @@ class _Converter:
     def _space(self, root: SSAValue, storage: _Storage) -> Space:
         if not storage.is_visible:
             return working_space(self._target.system)
+        if is_variable(root) and self._target.separate_state:
+            return Space.STATE
+        if npu.has_initial_value(root):
+            raise NpuError(
+                f"variable {label_of(root).name!r} has an initial value, which needs --separate-persistent-region"
+            )
         if self._target.framing is not Framing.SEPARATE_IO or not (storage.is_accessed or self._is_linked):
             return Space.ARENA
         if is_variable(root):
-            raise NpuError("--separate-io-regions is not supported for a model that keeps state on the NPU")
+            raise NpuError("with state on the NPU, --separate-io-regions needs --separate-persistent-region too")
         if not self._is_linked:
             return Space.OUTPUT if is_npu_work(root.owner) else Space.INPUT
         # What goes to a branch or comes from one stays within the program.

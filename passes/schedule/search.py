@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...dialects.npu.target import Goal
 from ...dialects.tile.storage import ALIGNMENT
-from ...hardware.errors import NpuError
+from ...hardware.errors import DoesNotFit
 from .budget import Budget, too_large
 from .fusion import Fuser, Plan
 from .knee import at_knee, least_budget
@@ -169,7 +169,7 @@ class Scheduler:
             stored = f"{budget.stored(least):,} bytes of the model itself, which {self._system.memory_mode} puts there"
             parts.insert(0, stored)
         if apart := sum(buffer.size for buffer in self._graph.buffers.values() if buffer.space.is_apart):
-            parts.insert(0, f"{apart:,} bytes of separate inputs and outputs")
+            parts.insert(0, f"{apart:,} bytes in separate regions, for inputs, outputs or state")
         opening = too_large("SRAM", budget.target.sram_limit or 0, budget.sram(least))
         return "\n  ".join([f"{opening} At the peak are:", *parts])
 
@@ -200,5 +200,5 @@ class Scheduler:
         if trial is None or not budget.fits(trial):
             trial = self._fastest_under(budget)
         if trial is None:
-            raise NpuError(self._refusal(budget))
+            raise DoesNotFit(self._refusal(budget))
         return trial

@@ -53,7 +53,7 @@ def _hand_over_state(module: ModuleOp) -> None:
     for variable in [op for op in module.walk() if isinstance(op, tfl.VariableOp)]:
         users = [use.operation for use in variable.result.uses]
         if users and all(isinstance(user, npu.LoadOp | npu.StoreOp | StorageCastOp) for user in users):
-            state = npu.VariableOp.build(None, (), variable.result_types)
+            state = npu.VariableOp.build(npu.Variable(), (), variable.result_types)
             state.attributes = dict(variable.attributes)
             state.location = variable.location
             Rewriter.replace_op(variable, state)

@@ -12,6 +12,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ...dialects.functions import functions_of, return_of
 from ...dialects.npu.builder import NpuBuilder
+from ...dialects.npu.target import target_of
 from ...dialects.tensors import optional_element_of
 from ...dialects.tfl.model import name_location
 from ...dialects.tosa import ops as tosa
@@ -56,6 +57,7 @@ def _builder(before: Operation, name: str) -> NpuBuilder:
 class Variables:
     def __init__(self, module: ModuleOp) -> None:
         self._declarations = {op.sym_name: op for op in module.walk() if isinstance(op, tosa.VariableOp)}
+        self._runtime_initialises = target_of(module).separate_state
         self.can_be_lowered = _can_be_lowered(module)
 
     def _initial_value(self, name: str) -> Array:
@@ -63,19 +65,23 @@ class Variables:
         initial = declaration.initial_value
         return np.zeros(declaration.var_shape, np.int8) if initial is None else initial
 
+    def _memory(self, build: NpuBuilder, initial: Array) -> SSAValue:
+        is_supplied = self._runtime_initialises and initial.any()
+        return build.variable(initial.shape, Element.I8, initial if is_supplied else None)
+
     @contextmanager
     def held_in(self, function: FuncOp) -> Generator[State]:
         """Gives the values at the function's start, and stores those that the state has afterwards.
 
-        Memory starts as zeros, so where an initial value is not, one more byte says whether the model has run.
+        Scratch memory starts as zeros, so where an initial value is not, one more byte says whether the model has run.
         """
         first = function.body.block.first_op
         assert first is not None
         written = written_in(function)
         initials = {name: self._initial_value(name) for name in accessed_in(function)}
-        memories = {name: _builder(first, name).variable(initials[name].shape, Element.I8) for name in written}
+        memories = {name: self._memory(_builder(first, name), initials[name]) for name in written}
         flag = None
-        if any(initials[name].any() for name in written):
+        if not self._runtime_initialises and any(initials[name].any() for name in written):
             flag = _builder(first, "has_run").variable((), Element.I8)
         state: State = {}
         for name, initial in initials.items():
