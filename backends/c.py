@@ -11,21 +11,28 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import SSAValue
 
-from ..dialects.ethosu.memory import MemoryNeeds
-from ..dialects.functions import main_function, return_of
+from ..dialects.ethosu.memory import MemoryNeeds, programs_of
+from ..dialects.ethosu.ops import arena_offset
+from ..dialects.functions import functions_of, main_function, return_of
 from ..dialects.quant import optional_quantisation_of
 from ..dialects.tensors import bytes_of, dtype_of, element_type_of, shape_of
 from ..dialects.tfl.model import label_of
+from ..hardware.payload import Framing
 from ..hardware.systems import System
 from .micro_runtime import (
+    arena_parts,
+    cpu_operators,
     extra_arena_bytes,
+    keeps_state_in_plan,
     missing_kernels,
     planned_arena_bytes,
     resolver_methods,
     resource_variable_count,
 )
+from .programs import driver_payload
+from .tflite import BUFFER_ALIGNMENT
 
-_BANNER = "/* Written by npu-compile. Compile the model again rather than edit this file. */"
+BANNER = "/* Written by npu-compile. Compile the model again rather than edit this file. */"
 _INCLUDES = "#include <stddef.h>\n#include <stdint.h>"
 _BYTES_IN_A_ROW = 24
 _BYTE_TEXTS = [f"{byte}," for byte in range(256)]
@@ -73,7 +80,7 @@ def _list(items: Sequence[object]) -> str:
     return "{" + ", ".join(map(str, items)) + "}"
 
 
-def _defines(prefix: str, **values: object) -> str:
+def defines(prefix: str, **values: object) -> str:
     return "\n".join(f"#define {prefix}_{name} {value}" for name, value in values.items())
 
 
@@ -94,7 +101,7 @@ def _tensor_defines(prefix: str, value: SSAValue) -> str:
         if quantisation is None or len(scales) == 1
         else {"AXIS": quantisation.axis, "SCALES": _list(scales), "ZERO_POINTS": _list(zero_points)}
     )
-    return _defines(
+    return defines(
         prefix,
         NAME=string_literal(label_of(value).name),
         TYPE="uint8_t" if dtype is None else _C_TYPES.get(dtype.name, f"{dtype.name}_t"),
@@ -118,8 +125,42 @@ def _operator_defines(macro: str, module: ModuleOp) -> Iterator[str]:
         "/* WARNING: TFLite Micro has no kernel for these operators. The model cannot run until you supply them.\n"
         "   The operator count leaves room for them. */\n"
     )
-    yield (warning if missing else "") + _defines(
+    yield (warning if missing else "") + defines(
         macro, MISSING_OPERATOR_COUNT=len(missing), MISSING_OPERATORS=string_literal(", ".join(missing))
+    )
+
+
+def _aligned_offset(model: bytes, part: bytes) -> int:
+    offset = model.index(part)
+    while offset % BUFFER_ALIGNMENT:
+        offset = model.index(part, offset + 1)
+    return offset
+
+
+def _job_defines(macro: str, module: ModuleOp, model: bytes) -> str:
+    """What firmware needs to give the model straight to the driver."""
+    comment = (
+        "/* If this is 1, the model is one job for the driver, and needs no runtime. Region 0 is the constants, 1 the\n"
+        "   arena and 2 the fast scratch memory. Tensors lie in the arena; commands and constants in the data. */\n"
+    )
+    function = main_function(module)
+    programs = programs_of(module)
+    edges = {f"INPUT_{n}_OFFSET": arena_offset(value) for n, value in enumerate(function.args)}
+    edges |= {f"OUTPUT_{n}_OFFSET": arena_offset(value) for n, value in enumerate(return_of(function).operands)}
+    is_alone = len(programs) == len(functions_of(module)) == 1 and not cpu_operators(module)
+    is_plain = is_alone and programs[0].parameters.framing is not Framing.SEPARATE_IO
+    if not is_plain or keeps_state_in_plan(module) or None in edges.values():
+        return comment + defines(macro, IS_ONE_JOB=0)
+    payload = driver_payload(programs[0])
+    constants = programs[0].constants_data
+    return comment + defines(
+        macro,
+        IS_ONE_JOB=1,
+        COMMANDS_OFFSET=_aligned_offset(model, payload),
+        COMMANDS_BYTES=len(payload),
+        CONSTANTS_OFFSET=_aligned_offset(model, constants),
+        CONSTANTS_BYTES=len(constants),
+        **edges,
     )
 
 
@@ -142,13 +183,14 @@ size_t {name}_self_test_check(size_t output, const void *data);"""
 def write_header(module: ModuleOp, model: bytes, stem: str, system: System, has_self_test: bool = False) -> str:
     name, function = identifier(stem), main_function(module)
     macro = name.upper()
+    shareable, own = arena_parts(module)
     # With the checksum, two models of one name clash aloud, and neither hides the other.
     guard = f"{macro}_{zlib.crc32(model):08X}_H"
     parts = [
-        f"{_BANNER}\n#ifndef {guard}\n#define {guard}",
+        f"{BANNER}\n#ifndef {guard}\n#define {guard}",
         _INCLUDES,
         "/* The driver refuses the model on any other accelerator. */\n"
-        + _defines(
+        + defines(
             macro,
             ACCELERATOR=string_literal(system.accelerator_name),
             SYSTEM_CONFIG=string_literal(system.system_config),
@@ -162,15 +204,21 @@ def write_header(module: ModuleOp, model: bytes, stem: str, system: System, has_
         f"#define {macro}_PLANNED_ARENA_BYTES {planned_arena_bytes(module)}\n"
         f"{_overridable(f'{macro}_EXTRA_ARENA_BYTES', extra_arena_bytes(module))}\n"
         f"#define {macro}_ARENA_BYTES ({macro}_PLANNED_ARENA_BYTES + {macro}_EXTRA_ARENA_BYTES)",
+        "/* The same need, as the part that models can take turns in and the part that stays this one's. A model with\n"
+        "   state in the first part cannot share it. npu-compile --shared-arena adds these up. */\n"
+        + defines(
+            macro, SHAREABLE_ARENA_BYTES=shareable, OWN_ARENA_BYTES=own, HAS_STATE=int(keeps_state_in_plan(module))
+        ),
         "/* Unless this is 0, ethosu_init() must get this much SRAM outside the arena, or results are wrong. */\n"
-        + _defines(macro, FAST_SCRATCH_BYTES=MemoryNeeds.of(module).fast_scratch),
+        + defines(macro, FAST_SCRATCH_BYTES=MemoryNeeds.of(module).fast_scratch),
         "/* For tflite::MicroResourceVariables::Create(). Unless this is 0, the interpreter needs its result. */\n"
-        + _defines(macro, RESOURCE_VARIABLE_COUNT=resource_variable_count(module)),
+        + defines(macro, RESOURCE_VARIABLE_COUNT=resource_variable_count(module)),
         "/* real value = SCALE * (stored value - ZERO_POINT). A scale of 0 means not quantised. */\n"
-        + _defines(macro, INPUT_COUNT=len(function.args), OUTPUT_COUNT=len(return_of(function).operands)),
+        + defines(macro, INPUT_COUNT=len(function.args), OUTPUT_COUNT=len(return_of(function).operands)),
         *(_tensor_defines(f"{macro}_INPUT_{n}", value) for n, value in enumerate(function.args)),
         *(_tensor_defines(f"{macro}_OUTPUT_{n}", value) for n, value in enumerate(return_of(function).operands)),
         *_operator_defines(macro, module),
+        _job_defines(macro, module, model),
         _declarations(name, model, has_self_test),
         "#endif\n",
     ]
@@ -238,7 +286,7 @@ def write_source(model: bytes, stem: str, test: SelfTest | None = None) -> str:
     name = identifier(stem)
     macro = name.upper()
     parts = [
-        _BANNER,
+        BANNER,
         _INCLUDES,
         '/* Define this to place the model where the NPU can read it: __attribute__((section("..."))). */\n'
         + _overridable(f"{macro}_DATA_ATTRIBUTE", ""),

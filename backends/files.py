@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -36,6 +37,9 @@ def write_module(module: ModuleOp, format: str) -> bytes:
 
 
 BINARY_FORMATS = ("tflite", "tosa", "npz")
+STANDARD_OUTPUT_PATH = Path("/dev/stdout")
+"""It stands for standard output on every system, even one that has no such file."""
+OUTPUT_DESCRIPTOR = 1
 _MAX_LINKS = 40
 
 
@@ -49,6 +53,8 @@ def _status_of(path: Path) -> os.stat_result | None:
 
 def descriptor_named(path: Path) -> int | None:
     """The number in a name such as /dev/fd/3, or in the one that a link such as /dev/stdout leads to."""
+    if path == STANDARD_OUTPUT_PATH:
+        return OUTPUT_DESCRIPTOR
     descriptors = os.path.realpath("/dev/fd")
     for _ in range(_MAX_LINKS):
         if path.name.isdecimal() and os.path.realpath(path.parent) == descriptors:
@@ -67,11 +73,15 @@ def is_open_as(path: Path, descriptor: int) -> bool:
 
 
 def is_null_device(path: Path) -> bool:
+    if sys.platform == "win32":
+        return path.name.lower() == os.devnull
     return path.is_char_device() and path.stat().st_rdev == os.stat(os.devnull).st_rdev
 
 
 def is_stream(path: Path) -> bool:
     """Whether it is a device, a pipe or an open descriptor: written in place, and with no folder for other files."""
+    if path == STANDARD_OUTPUT_PATH or is_null_device(path):
+        return True
     status = _status_of(path)
     if status is None or stat.S_ISDIR(status.st_mode):
         return False
@@ -92,7 +102,7 @@ def _stage(temporary: Path, data: bytes, earlier: os.stat_result | None) -> None
         return
     temporary.touch(stat.S_IRUSR | stat.S_IWUSR)  # The earlier file may be private.
     temporary.write_bytes(data)
-    if hasattr(os, "chown"):
+    if sys.platform != "win32":
         with suppress(OSError):  # Only a member may give a file to a group, and only root to a user.
             os.chown(temporary, -1, earlier.st_gid)
             os.chown(temporary, earlier.st_uid, -1)

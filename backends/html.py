@@ -7,6 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 from .html_assets import SCRIPT, STYLE
+from .html_curve import Schedule, write_curve
 
 
 class Content(IntEnum):
@@ -78,6 +79,10 @@ class Report(NamedTuple):
     bars: Sequence[Bar]
     layers: Table
     cpu_operators: Table
+    advice: Table | None = None
+    curve: Sequence[Schedule] = ()
+    chosen: Schedule | None = None
+    """The schedule that the rest of the report is about."""
 
 
 _CONTENTS = ("feature maps, a shade for each layer", "weights brought by DMA", "inputs and CPU results")
@@ -145,6 +150,20 @@ def _charts(report: Report) -> str:
 <button id="whole" disabled>Show all</button></p>"""
 
 
+def _advice(report: Report) -> str:
+    if report.advice is None:
+        return ""
+    header = f"<header><h2>Advice</h2><p>{escape(report.advice.note)}</p></header>"
+    return f"{header}\n{_table('advice', report.advice, report.limits)}\n"
+
+
+def _curve(report: Report) -> str:
+    if not report.curve or report.chosen is None:
+        return ""
+    keys = _swatch("content0", "what a --sram-limit gives") + _swatch("limit4", "this schedule")
+    return f"<header><h2>SRAM against cycles</h2><p>{keys}</p></header>\n{write_curve(report.curve, report.chosen)}\n"
+
+
 def write_html(report: Report) -> str:
     figures = "".join(f"<div><dt>{escape(key)}<dd>{escape(value)}</div>" for key, value in report.figures.items())
     return f"""<!doctype html>
@@ -159,8 +178,8 @@ def write_html(report: Report) -> str:
 <p class="note">{escape(report.target)}.
 Cycles are estimates from a model of the NPU, not measurements, and leave out the CPU's work.</p>
 <dl>{figures}</dl>
-<section id="charts">{_charts(report)}</section>
-<header><h2>Layers</h2><p>{escape(report.layers.note)}</p></header>
+{_advice(report)}<section id="charts">{_charts(report)}</section>
+{_curve(report)}<header><h2>Layers</h2><p>{escape(report.layers.note)}</p></header>
 {_table("layers", report.layers, report.limits)}
 <header><h2>CPU operators</h2></header>
 {_table("cpu", report.cpu_operators, report.limits)}

@@ -7,7 +7,7 @@ STYLE = """
   --limit0: #009e73; --limit1: #cc79a7; --limit2: #56b4e9; --limit3: #33509e;
   --limit4: #d55e00; --limit5: #8a4b16; --limit6: #8b95a3; --limit7: #e6b800;
 }
-body { max-width: 1200px; margin: 0 auto; padding: 16px 24px 40px; font: 14px/1.4 system-ui, sans-serif;
+body { max-width: 1400px; margin: 0 auto; padding: 16px 24px 40px; font: 14px/1.4 system-ui, sans-serif;
   color: var(--ink); background: white; }
 h1 { margin: 0; font-size: 22px; overflow-wrap: anywhere; }
 h2 { margin: 0; font-size: 16px; }
@@ -23,17 +23,23 @@ canvas { display: block; width: 100%; height: 240px; cursor: crosshair; touch-ac
 #timeline { height: 100px; }
 .scroll { max-height: 70vh; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; }
 table { width: 100%; border-spacing: 0; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: 3px 10px; text-align: left; vertical-align: top; white-space: nowrap; }
+th, td { padding: 3px 8px; text-align: left; vertical-align: top; white-space: nowrap; }
 th { position: sticky; top: 0; background: var(--panel); }
 td { border-top: 1px solid var(--rule); }
 th button { padding: 3px 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }
 th[aria-sort=ascending] button::after { content: " \\25B4"; }
 th[aria-sort=descending] button::after { content: " \\25BE"; }
 .number { text-align: right; }
-#layers td { max-width: 150px; overflow: hidden; text-overflow: ellipsis; }
+#layers td { max-width: 130px; overflow: hidden; text-overflow: ellipsis; }
 #layers td:nth-child(2) { width: 40%; min-width: 140px; max-width: 0; }
 #layers tbody tr:hover { background: var(--panel); cursor: pointer; }
 #cpu td:nth-child(n+3) { min-width: 140px; white-space: normal; overflow-wrap: anywhere; }
+#advice td:first-child, #advice td:last-child { white-space: normal; overflow-wrap: anywhere; }
+#curve { display: block; width: 100%; max-width: 900px; font-size: 11px; fill: var(--faint); }
+#curve path { fill: none; stroke: var(--rule); }
+#curve .line { stroke: var(--content0); stroke-width: 1.5; }
+#curve .point { fill: var(--content0); }
+#curve .chosen { fill: var(--limit4); }
 #tip { position: fixed; max-width: min(420px, 90vw); padding: 6px 9px; border-radius: 4px; background: var(--ink);
   color: white; font-size: 12px; white-space: pre-line; overflow-wrap: anywhere; pointer-events: none; }
 """

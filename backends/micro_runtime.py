@@ -9,7 +9,8 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from ..dialects import tfl
 from ..dialects.compiled import ETHOS_U_CODE
-from ..dialects.ethosu.memory import MemoryNeeds, programs_of
+from ..dialects.effects import is_variable
+from ..dialects.ethosu.memory import MemoryNeeds, planned_values, programs_of
 from ..dialects.ethosu.ops import ConstantsOp, ProgramOp, ScratchOp, arena_offset
 from ..dialects.functions import functions_of, main_function, return_of
 from ..dialects.quant import optional_quantisation_of
@@ -71,13 +72,13 @@ _PLANNING_BYTES_FOR_A_BUFFER = 96
 _BYTES_FOR_A_REGION = 8
 
 
-def _cpu_operators(module: ModuleOp) -> list[tfl.OperatorOp]:
+def cpu_operators(module: ModuleOp) -> list[tfl.OperatorOp]:
     return [op for function in functions_of(module) for op in function.body.ops if isinstance(op, tfl.OperatorOp)]
 
 
 def _methods(module: ModuleOp) -> dict[str, str | None]:
     methods: dict[str, str | None] = {ETHOS_U_CODE: _CUSTOM_METHODS[ETHOS_U_CODE]} if programs_of(module) else {}
-    for op in _cpu_operators(module):
+    for op in cpu_operators(module):
         custom = op.parameters.custom_code if op.code == "CUSTOM" else None
         methods[custom or op.code] = _CUSTOM_METHODS.get(custom) if custom else _BUILTIN_METHODS.get(op.code)
     return methods
@@ -106,13 +107,13 @@ def _handle_name(handle: tfl.OperatorOp) -> tuple[str, str]:
 
 def resource_variable_count(module: ModuleOp) -> int:
     """What MicroResourceVariables::Create must be given."""
-    return len({_handle_name(op) for op in _cpu_operators(module) if op.code == "VAR_HANDLE"})
+    return len({_handle_name(op) for op in cpu_operators(module) if op.code == "VAR_HANDLE"})
 
 
 def _resource_variable_sizes(module: ModuleOp) -> list[int]:
     """A handle that a subgraph takes as an argument may be any variable's, so it counts as one more."""
     sizes: dict[tuple[str, str] | SSAValue, int] = {}
-    for op in _cpu_operators(module):
+    for op in cpu_operators(module):
         if op.code in ("ASSIGN_VARIABLE", "READ_VARIABLE") and op.operands:
             handle, *assigned = op.operands
             maker = handle.owner
@@ -132,7 +133,7 @@ def _tensors_of(function: FuncOp) -> list[SSAValue]:
 
 
 def _kernel_buffers(module: ModuleOp) -> dict[Operation, Buffers]:
-    buffers: dict[Operation, Buffers] = {op: buffers_of(op) for op in _cpu_operators(module)}
+    buffers: dict[Operation, Buffers] = {op: buffers_of(op) for op in cpu_operators(module)}
     for program in programs_of(module):
         # A list of addresses and one of sizes, which also count the command stream.
         size = _BYTES_FOR_A_REGION * (1 + len(program.operands) + len(program.results))
@@ -187,8 +188,12 @@ def _full_tensor_bytes(values: Iterable[SSAValue]) -> int:
     return total
 
 
-def extra_arena_bytes(module: ModuleOp) -> int:
-    """An upper bound on what TFLite Micro needs on top of the plan, with its reference kernels or CMSIS-NN's."""
+def keeps_state_in_plan(module: ModuleOp) -> bool:
+    return any(is_variable(value) or isinstance(value.owner, tfl.PlaceholderOp) for value in planned_values(module))
+
+
+def arena_parts(module: ModuleOp) -> tuple[int, int]:
+    """Upper bounds, with the reference kernels or CMSIS-NN's: on what only an inference uses, and on what is kept."""
     functions = functions_of(module)
     main = main_function(module)
     buffers = _kernel_buffers(module)
@@ -207,8 +212,13 @@ def extra_arena_bytes(module: ModuleOp) -> int:
         + _total(_resource_variable_sizes(module))
     )
     # Until AllocateTensors() returns, the shared part holds the runtime's lists. A kernel may ask twice for a tensor.
-    operands = max((_full_tensor_bytes((*op.operands, *op.results)) for op in _cpu_operators(module)), default=0)
+    operands = max((_full_tensor_bytes((*op.operands, *op.results)) for op in cpu_operators(module)), default=0)
     preparing = _PLANNING_BYTES_FOR_A_BUFFER * working_count + 2 * operands
     planning = _PLANNING_BYTES_FOR_A_BUFFER * (tensor_count + working_count)
     shared = max(_shared_bytes(module, buffers), preparing, planning)
-    return round_up(kept + shared - planned_arena_bytes(module), _ALIGNMENT)
+    return round_up(shared, _ALIGNMENT), round_up(kept, _ALIGNMENT)
+
+
+def extra_arena_bytes(module: ModuleOp) -> int:
+    """What TFLite Micro needs on top of the plan."""
+    return round_up(sum(arena_parts(module)) - planned_arena_bytes(module), _ALIGNMENT)

@@ -4,7 +4,7 @@ import io
 from typing import Any, cast
 
 import numpy as np
-from xdsl.dialects.builtin import AnyFloat, DenseIntOrFPElementsAttr, IntegerType
+from xdsl.dialects.builtin import AnyFloat, DenseIntOrFPElementsAttr, IntegerType, ModuleOp
 from xdsl.dialects.func import FuncOp
 from xdsl.ir import Attribute, Operation, Region
 
@@ -12,6 +12,7 @@ from ..dialects.constraints import names_in
 from ..dialects.records import ElidingPrinter
 from ..dialects.tensors import packed_of
 from ..hardware.packed import Packed
+from ..hardware.version import IR_FORMAT, VERSION
 
 _LONGEST_LIST = 100
 
@@ -89,9 +90,14 @@ class ModelPrinter(ElidingPrinter):
         self.most_elements = most_elements
 
 
+def version_mark(op: Operation) -> str:
+    """A comment, so that other tools read past it; and the last line, so that it moves no op to another."""
+    return f"// Printed by xdsl-npu {VERSION}, in IR format {IR_FORMAT}.\n" if isinstance(op, ModuleOp) else ""
+
+
 def print_mlir(
     op: Operation, generic: bool = False, every_location: bool = False, most_elements: int | None = None
 ) -> str:
     stream = io.StringIO()
     ModelPrinter(stream, generic, every_location, most_elements).print_op(op)
-    return stream.getvalue() + "\n"
+    return f"{stream.getvalue()}\n{version_mark(op)}"

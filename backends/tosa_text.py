@@ -11,7 +11,7 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from ..dialects.constraints import names_in
 from ..dialects.tosa import ops as tosa
 from ..dialects.tosa.attributes import INT, INTS, INTS32
-from .mlir import ModelPrinter
+from .mlir import ModelPrinter, version_mark
 
 
 @dataclass
@@ -206,4 +206,4 @@ class CustomFormPrinter(ModelPrinter):
 def print_custom_form(op: Operation, every_location: bool = False, most_elements: int | None = None) -> str:
     stream = io.StringIO()
     CustomFormPrinter(stream, op, every_location, most_elements).print_op(op)
-    return stream.getvalue() + "\n"
+    return f"{stream.getvalue()}\n{version_mark(op)}"

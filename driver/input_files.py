@@ -26,6 +26,11 @@ def _read_npy(stream: IO[bytes], name: str | Path) -> Array:
         raise NpuError(f"{name}: not a .npy file (raw bytes need the extension .bin): {error}") from error
 
 
+def read_array(path: Path) -> Array:
+    with path.open("rb") as stream:
+        return _read_npy(stream, path)
+
+
 def _read_npz(path: Path, arguments: Sequence[SSAValue]) -> list[Array]:
     """Arrays go by the names of the next inputs, or else by their numbers. A lone array may have any name."""
     try:
@@ -72,8 +77,7 @@ def read_inputs(paths: Sequence[Path], arguments: Sequence[SSAValue], inferences
         elif suffix == ".bin":
             arrays.append(_read_raw(path, index, arguments[index], inferences))
         else:
-            with path.open("rb") as stream:
-                arrays.append(_read_npy(stream, path))
+            arrays.append(read_array(path))
     if len(arrays) != len(arguments):
         raise NpuError(f"the model has {len(arguments)} inputs, and {len(arrays)} were given")
     return arrays

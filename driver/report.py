@@ -1,22 +1,42 @@
 """Gathering what the HTML report shows."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ..backends.html import Bar, Cell, Chart, Lane, Report, Row, Table, write_html
+from ..backends.html import Bar, Buffer, Cell, Chart, Lane, Report, Row, Table, write_html
+from ..backends.html_curve import Schedule
 from ..dialects import tfl
 from ..dialects.ethosu.ops import ProgramOp
 from ..dialects.functions import functions_of
+from ..dialects.tensors import format_shape
 from ..hardware.systems import System
+from ..passes.schedule.search import Point
+from .advice.record import Advice
 from .cpu_time import operator_cycles
+from .layer_sizes import Shapes, kernel_shapes, live_bytes, weight_bytes
 from .layers import LIMITS, TimedProgram, time_programs
 from .memory_map import memory_map
 from .summary import NO_REASON, CpuGroup, Summary, kibibytes, printable, summary_of
 
 MAX_ROWS = 2000
 """A stream can have tens of thousands of unnamed kernels, and a browser stalls on a table of that length."""
+_LAYER_HEADINGS = (
+    *("#", "Layer", "Work", "Kernels", "Cycles", "Share", "Limited by", "MACs", "MAC use"),
+    *("Input", "Output", "Weight bytes", "Live SRAM"),
+)
+
+
+class Extras(NamedTuple):
+    """What a compiled module does not know."""
+
+    shapes: Mapping[str, Shapes] = {}
+    cpu_groups: Sequence[CpuGroup] = ()
+    """The CPU operators of a program in which the module is one delegate."""
+    advice: Sequence[Advice] | None = None
+    curve: Sequence[Point] = ()
 
 
 def _bars(module: ModuleOp, programs: Sequence[TimedProgram]) -> Iterator[Bar]:
@@ -37,12 +57,18 @@ def _bars(module: ModuleOp, programs: Sequence[TimedProgram]) -> Iterator[Bar]:
                 yield Bar(start, end, lane, LIMITS[limit.name], name, detail)
 
 
-def _layer_table(summary: Summary, system: System) -> Table:
+def _layer_table(
+    summary: Summary, system: System, programs: Sequence[TimedProgram], sram: Sequence[Buffer], extras: Extras
+) -> Table:
+    shapes = kernel_shapes(programs) | dict(extras.shapes)
+    weights = weight_bytes(programs)
+    live = live_bytes(programs, sram)
     rows: list[Row] = []
     slowest = sorted(enumerate(summary.layers), key=lambda entry: -entry[1].cycles)[:MAX_ROWS]
     for number, layer in sorted(slowest):
         share = layer.cycles / max(summary.cycles, 1)
         use = layer.macs / max(layer.cycles * system.accelerator.macs, 1)
+        inputs, output = shapes.get(layer.name, Shapes((), ()))
         cells = (
             Cell(str(number), number),
             Cell(printable(layer.name)),
@@ -53,10 +79,14 @@ def _layer_table(summary: Summary, system: System) -> Table:
             Cell(LIMITS[layer.limit], swatch=True),
             Cell(f"{layer.macs:,}", layer.macs),
             Cell(f"{use:.0%}", use),
+            Cell(", ".join(map(format_shape, inputs))),
+            Cell(format_shape(output) if layer.kernels else ""),
+            Cell(f"{weights[layer.name]:,}", weights[layer.name]),
+            Cell(f"{live[layer.name]:,}", live[layer.name]),
         )
         rows.append(Row(cells, (layer.start, layer.end)))
     note = f"the slowest {len(rows):,} of {len(summary.layers):,}" if len(summary.layers) > len(rows) else ""
-    return Table(("#", "Layer", "Work", "Kernels", "Cycles", "Share", "Limited by", "MACs", "MAC use"), rows, note)
+    return Table(_LAYER_HEADINGS, rows, note)
 
 
 def _cpu_table(groups: Sequence[CpuGroup]) -> Table:
@@ -69,11 +99,20 @@ def _cpu_table(groups: Sequence[CpuGroup]) -> Table:
     return Table(("Count", "Operator", "Results", "Reason"), rows)
 
 
-def report_page(module: ModuleOp, system: System, title: str, beside: Sequence[CpuGroup] = ()) -> str:
-    """One self-contained HTML page on a compiled module. `beside` are CPU operators that the module does not hold."""
+def _advice_table(advice: Sequence[Advice]) -> Table:
+    rows: list[Row] = []
+    for each in advice:
+        figures = Cell(each.time_text, each.total_cycles), Cell(each.sram_text, each.sram_bytes)
+        rows.append(Row((Cell(printable(each.change)), *figures, Cell(each.condition))))
+    return Table(("Change", "Inference, estimated", "SRAM", "Condition"), rows, "each change alone")
+
+
+def report_page(module: ModuleOp, system: System, title: str, extras: Extras | None = None) -> str:
+    """One self-contained HTML page on a compiled module."""
+    extras = extras or Extras()
     programs = time_programs(module, system)
     summary = summary_of(module, system, programs)
-    cpu_groups = [*summary.cpu_groups, *beside]
+    cpu_groups = [*summary.cpu_groups, *extras.cpu_groups]
     figures = {
         "NPU time, estimated": f"{summary.milliseconds:,.3f} ms",
         "Cycles, estimated": f"{summary.cycles:,}",
@@ -85,9 +124,10 @@ def report_page(module: ModuleOp, system: System, title: str, beside: Sequence[C
         "CPU operators": f"{sum(len(group.members) for group in cpu_groups):,}",
     }
     areas = (("Arena", summary.arena_bytes), ("Fast scratch", summary.fast_scratch_bytes))
+    arena, fast = memory_map(module, programs)
     charts = [
         Chart(f"{name}, {kibibytes(size)}", size, [each._replace(owner=printable(each.owner)) for each in buffers])
-        for (name, size), buffers in zip(areas, memory_map(module, programs), strict=True)
+        for (name, size), buffers in zip(areas, (arena, fast), strict=True)
         if size
     ]
     target = f"{system.accelerator_name} at {system.clock / 1e6:g} MHz, {system.system_config}, {system.memory_mode}"
@@ -100,7 +140,10 @@ def report_page(module: ModuleOp, system: System, title: str, beside: Sequence[C
             list(LIMITS.values()),
             charts,
             list(_bars(module, programs)),
-            _layer_table(summary, system),
+            _layer_table(summary, system, programs, fast if system.has_dedicated_cache else arena, extras),
             _cpu_table(cpu_groups),
+            None if extras.advice is None else _advice_table(extras.advice),
+            [Schedule(point.sram, point.cycles) for point in extras.curve],
+            Schedule(summary.sram_bytes, summary.cycles),
         )
     )

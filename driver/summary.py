@@ -23,7 +23,8 @@ SHOWN = 5
 """How many layers, and how many groups of CPU operators, fit on the screen."""
 NO_REASON = "a compiled file does not record why"
 _NAME_WIDTH = 44
-_LINE_WIDTH = 100
+LINE_WIDTH = 100
+LABEL_WIDTH = 15
 
 
 def printable(text: str) -> str:
@@ -40,7 +41,7 @@ def _cut(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 3]}..."
 
 
-def _short_name(name: str) -> str:
+def short_name(name: str) -> str:
     """The converter joins the names of fused layers with semicolons, and each is a path whose end says most."""
     first, joined, _ = name.partition(";")
     text = printable(name if len(name) <= _NAME_WIDTH else first + (joined and ";..."))
@@ -117,7 +118,7 @@ class Summary(NamedTuple):
             "CPU operators": self._cpu_lines(),
         }
         return [
-            f"{'' if index else label:<14} {printable(value)}"
+            f"{'' if index else label:<{LABEL_WIDTH}}{printable(value)}"
             for label, values in rows.items()
             for index, value in enumerate(values)
             if value
@@ -141,7 +142,7 @@ class Summary(NamedTuple):
             lines.append("counting each loop body, branch and signature once")
         timed = zip(self.cpu_operators, self.cpu_operator_cycles, strict=False)
         if unknown := dict.fromkeys(operator for operator, cycles in timed if cycles is None):
-            lines.append(_cut(printable(f"with no estimate for {', '.join(unknown)}"), _LINE_WIDTH - 15))
+            lines.append(_cut(printable(f"with no estimate for {', '.join(unknown)}"), LINE_WIDTH - LABEL_WIDTH))
         return lines
 
     def _slowest_lines(self) -> list[str]:
@@ -150,7 +151,7 @@ class Summary(NamedTuple):
         limits = max((len(LIMITS[layer.limit]) for layer in slowest), default=0)
         return [
             f"{layer.cycles / max(self.cycles, 1):5.1%}  {layer.cycles:>{digits},} cycles  "
-            f"{LIMITS[layer.limit]:<{limits}}  {_short_name(layer.name)}"
+            f"{LIMITS[layer.limit]:<{limits}}  {short_name(layer.name)}"
             for layer in slowest
         ]
 
@@ -164,7 +165,7 @@ class Summary(NamedTuple):
             lines.append(f"{len(members)} {operator}{f' ({reason})' if reason else ''}")
         if rest := self.cpu_groups[SHOWN:]:
             lines.append(", ".join(f"{len(members)} {operator}" for operator, members in rest))
-        return [_cut(printable(line), _LINE_WIDTH - 15) for line in lines]
+        return [_cut(printable(line), LINE_WIDTH - LABEL_WIDTH) for line in lines]
 
 
 def _cpu_groups(operators: Sequence[tfl.OperatorOp], module: ModuleOp) -> list[CpuGroup]:

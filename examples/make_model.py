@@ -26,8 +26,9 @@ def weights_and_bias(name: str, shape: str, depth: int, scale: float, input_scal
     return text, f"{weight_type}, {bias_type}"
 
 
-def model_text() -> str:
-    image, features = tensor("1x32x32x3", 0.02), tensor("1x16x16x16", 0.025, -128)
+def model_text(size: int = 32) -> str:
+    half, side = size // 2, size // 8
+    image, features = tensor(f"1x{size}x{size}x3", 0.02), tensor(f"1x{half}x{half}x16", 0.025, -128)
     pooled, logits = tensor("1x4x4x16", 0.025, -128), tensor("1x10", 0.05)
     scores = tensor("1x10", 1 / 256, -128)
     conv, conv_types = weights_and_bias("conv", "16x3x3x3", 16, 0.006, 0.02)
@@ -42,7 +43,7 @@ func.func @main(%image: {image} loc("image")) -> {scores} {{{conv}{depthwise}{de
     <options = DepthwiseConv2DOptions<stride_w = 1, stride_h = 1, depth_multiplier = 1>>
     : ({features}, {depthwise_types}) -> {features} loc("depthwise")
   %2 = tfl.average_pool_2d(%1)
-    <options = Pool2DOptions<stride_w = 4, stride_h = 4, filter_width = 4, filter_height = 4>>
+    <options = Pool2DOptions<stride_w = {side}, stride_h = {side}, filter_width = {side}, filter_height = {side}>>
     : ({features}) -> {pooled} loc("pool")
   %3 = tfl.fully_connected(%2, %dense_w, %dense_b) <options = FullyConnectedOptions<>>
     : ({pooled}, {dense_types}) -> {logits} loc("logits")
@@ -55,4 +56,6 @@ func.func @main(%image: {image} loc("image")) -> {scores} {{{conv}{depthwise}{de
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    replace_file(parser.parse_args().output, write_module(load_model(model_text().encode()), "tflite"))
+    parser.add_argument("--size", type=int, choices=(32, 64, 96), default=32, help="of the image (default: 32)")
+    options = parser.parse_args()
+    replace_file(options.output, write_module(load_model(model_text(options.size).encode()), "tflite"))

@@ -26,6 +26,7 @@ from xdsl.utils.exceptions import DiagnosticException, ParseError
 
 from ..dialects.constraints import place_of
 from ..hardware.errors import NpuError
+from ..hardware.version import IR_FORMAT, VERSION
 from .foreign import MLIR_BYTECODE
 from .mlir_tokens import QuickLexer
 from .tosa_text_dense import DenseParser
@@ -39,6 +40,7 @@ _LOCATION_ALIAS = re.compile(r"^[ \t]*(#[\w$.-]+)\s*=\s*loc\(", re.MULTILINE)
 _ASSIGNED_LOCATION = re.compile(r"=\s*loc\(")
 """Much quicker to search for than a whole alias."""
 _TENSOR_TYPE = re.compile(r"tensor<[\dx]*(?:\w+|!quant\.uniform<[^<>\"/!#]*>)>")
+_VERSION_MARK = re.compile(r"\n// Printed by xdsl-npu (?P<release>[\w.+]{1,40}), in IR format (?P<format>\d{1,9})\.")
 _TOSA_VERSION = re.compile(r'(?:#tosa\.target_env<\s*specification_version|tosa\.fbs_version)\s*=\s*"([^"\n]*)"')
 
 
@@ -193,6 +195,16 @@ def refuse_bytecode(data: bytes, name: str = "") -> None:
         )
 
 
+def _check_format(text: str) -> None:
+    """Before parsing, which would stop at a later release's op or field, or worse, take one in another sense."""
+    for match in _VERSION_MARK.finditer(text):
+        if int(match["format"]) > IR_FORMAT:
+            raise NpuError(
+                f"xdsl-npu {match['release']} printed this in IR format {match['format']}, "
+                f"and this release, {VERSION}, reads formats up to {IR_FORMAT}; upgrade to read it"
+            )
+
+
 def _check_tosa_version(text: str) -> None:
     """Before parsing, which would stop at another version's operators without saying why."""
     for match in _TOSA_VERSION.finditer(text) if "tosa." in text else ():
@@ -223,6 +235,7 @@ def _error_at(position: int, reason: str, text: str, first_line: int) -> TextErr
 def parse_mlir(text: str, context: Context, name: str = "<text>", first_line: int = 1) -> ModuleOp:
     if not text.strip():
         raise NpuError("the file is empty")
+    _check_format(text)
     _check_tosa_version(text)
     parser = None
     try:

@@ -19,6 +19,8 @@ class Board(NamedTuple):
     sources: tuple[str, ...]
     keeps_state: bool = True
     """Whether its runtime lets an NPU operator keep state from one inference to the next."""
+    has_one_memory_mode: bool = False
+    """Whether its runtime, and not the firmware's author, decides where the model and the arena lie."""
 
     def limit_on(self, system: System) -> int | None:
         """None if the user's own arena cache size takes its place."""
@@ -95,7 +97,7 @@ BOARDS = {
             "nxp-imx93", "NXP i.MX 93",
             "ethos-u65-256", "NXP_iMX93", "Dedicated_Sram", 384 * _KIB,
             ("https://github.com/nxp-imx/ethos-u-vela/blob/a6f6566/ethosu/vela/vela.py",),
-            keeps_state=False,
+            keeps_state=False, has_one_memory_mode=True,
         ),
     )
 }  # fmt: skip

@@ -1,6 +1,7 @@
 """What each kernel function computes before the output stage, on NHWC arrays with no zero point."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +12,15 @@ from .operations import RESCALES_BOTH, Element, Function, OperandScales, Roundin
 _BELOW_ANY_VALUE = -(1 << 40)
 _COMPARISONS = {Function.EQ: np.equal, Function.GE: np.greater_equal, Function.GT: np.greater}
 _BITWISE = {Function.AND: np.bitwise_and, Function.OR: np.bitwise_or, Function.XOR: np.bitwise_xor}
+
+
+def _padded(values: Array, window: Window, fill: int) -> Array:
+    """`np.pad` takes longer than a small kernel does."""
+    *batch, height, width, depth = values.shape
+    (top, left), (bottom, right) = window.pad_before, window.pad_after
+    padded = np.full((*batch, top + height + bottom, left + width + right, depth), fill, values.dtype)
+    padded[..., top : top + height, left : left + width, :] = values
+    return padded
 
 
 def taps(values: Array, window: Window, size: tuple[int, int], fill: int) -> Iterator[tuple[int, int, Array]]:
@@ -30,9 +40,8 @@ def taps(values: Array, window: Window, size: tuple[int, int], fill: int) -> Ite
         # An upscaled input may have one position more than the window reads.
         values = values[..., :rows, :columns, :]
     if window.is_padded:
-        widths = [(0, 0)] * (values.ndim - 3) + [*zip(window.pad_before, window.pad_after, strict=True), (0, 0)]
-        values = np.pad(values, widths, constant_values=fill)
-    for y, x in np.ndindex(window.size):
+        values = _padded(values, window, fill)
+    for y, x in product(*map(range, window.size)):
         top, left = y * window.dilation[0], x * window.dilation[1]
         yield (y, x, values[..., top : top + spans[0] : window.stride[0], left : left + spans[1] : window.stride[1], :])
 

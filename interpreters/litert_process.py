@@ -73,7 +73,7 @@ class _Worker:
             pickle.dump((method, arguments), self._requests, pickle.HIGHEST_PROTOCOL)
             self._requests.flush()
             error, result = pickle.load(self._replies)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        except (OSError, EOFError, pickle.UnpicklingError):  # Windows has its own error for a broken pipe.
             raise _CrashError(f"its kernel crashed on these operands ({self._ending()})", has_started) from None
         if error is not None:
             raise KernelError(error, has_started)

@@ -62,9 +62,11 @@ class Memory(NamedTuple):
     def read(self, start: int, length: int, what: str) -> bytes:
         self._check_bounds(start, start + length, what, writes=False)
         marks = self.marks[start : start + length]
-        if not marks.all():
+        least = marks.min(initial=Mark.WRITTEN.value)
+        if least == Mark.UNWRITTEN:
             raise NpuError(f"UnwrittenRead: the {what} includes byte {start + marks.argmin()}, which was never written")
-        self._note_doubts(marks, what)
+        if least != Mark.WRITTEN:
+            self._note_doubts(marks, what)
         return self.data[start : start + length].tobytes()
 
     def write(self, start: int, data: bytes, what: str, mark: Mark = Mark.WRITTEN) -> None:

@@ -59,20 +59,25 @@ class Runner:
         self._main = functions_of(module)[entry] if entry else main_function(module)
         self._arena = Arena(module)
         self._findings = Findings(strict)
-        self._variables: dict[SSAValue, Array] = {
+        self._first_state: dict[SSAValue, Array] = {
             value: initial_state(value)
             for function in functions_of(module)
             for op in function.body.ops
             for value in filter(is_variable, op.results)
         }
-        # Another compiler may list a variable twice, once without its initial value.
-        for variable in sorted(filter(self._arena.__contains__, self._variables), key=has_initial_value):
-            self._arena.write(variable, self._variables[variable].tobytes())
-        self._control = tfl_control.ControlState(functions_of(module), self.call)
         self._loops = NpuControl(self.call)
         self._scratch: dict[SSAValue, Memory] = {}
         self._operators: dict[Operation, OperatorRunner] = {}
         self._simulators = {program: simulator_of(program, self._findings) for program in programs_of(module)}
+        self.reset()
+
+    def reset(self) -> None:
+        """Give every variable its first value."""
+        self._variables = dict(self._first_state)
+        # Another compiler may list a variable twice, once without its initial value.
+        for variable in sorted(filter(self._arena.__contains__, self._variables), key=has_initial_value):
+            self._arena.write(variable, self._variables[variable].tobytes())
+        self._control = tfl_control.ControlState(functions_of(self._module), self.call)
         self._tosa: GraphState | None = None
 
     @property

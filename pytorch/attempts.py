@@ -11,6 +11,7 @@ from ..dialects.constraints import names_in
 from ..dialects.npu.target import Target
 from ..dialects.remarks import remark_of
 from ..driver.compiler import compile_module, load_model
+from ..driver.layer_sizes import Shapes, source_shapes
 from ..hardware.errors import DoesNotFit, NpuError
 from ..hardware.raw import RawModel
 from .compile_spec import EthosUCompileSpec
@@ -23,6 +24,7 @@ class Compiled(NamedTuple):
     origins: Sequence[Origin]
     source: ModuleOp | None
     """The TOSA graph, if it is to be verified against."""
+    shapes: Mapping[str, Shapes]
     module: ModuleOp
     raw: RawModel
 
@@ -76,6 +78,7 @@ def attempt(program: ExportedProgram, spec: EthosUCompileSpec, target: Target) -
         outputs = output_examples(program)
         module = _tosa_of(program, spec)
         source = module.clone() if spec.verify else None
+        shapes = source_shapes(module)
         compile_module(module, target)
         raw = raw_model_of(module)
         check_sizes("inputs", raw.inputs, inputs)
@@ -84,4 +87,4 @@ def attempt(program: ExportedProgram, spec: EthosUCompileSpec, target: Target) -
         return Refused(origins, str(error), is_too_large=True)
     except (NpuError, DiagnosticException) as error:
         return Refused(origins, str(error), _blamed(module, origins))
-    return Compiled(origins, source, module, raw)
+    return Compiled(origins, source, shapes, module, raw)

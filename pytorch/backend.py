@@ -6,7 +6,7 @@ from pathlib import Path
 from ..backends.files import replace_files
 from ..driver.compiler import errors_in
 from ..driver.preparation import prepare_to_run
-from ..driver.report import report_page
+from ..driver.report import Extras, report_page
 from ..driver.summary import summarise
 from ..driver.verification import verify_compiled
 from ..driver.warnings import warnings_for
@@ -66,7 +66,9 @@ def _preprocess(method: str, program: ExportedProgram, job: Job, reports: dict[P
     system = job.target.system
     job.summaries.append(summarise(outcome.module, system))
     if job.spec.report:
-        page = report_page(outcome.module, system, f"{method}: {span_of(outcome.origins)}", beside=job.cpu_groups)
+        page = report_page(
+            outcome.module, system, f"{method}: {span_of(outcome.origins)}", Extras(outcome.shapes, job.cpu_groups)
+        )
         reports[_free_name(job.spec.report, reports)] = page.encode()
     return _result(delegate)
 

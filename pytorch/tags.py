@@ -36,7 +36,7 @@ def _rounds(module: GraphModule) -> dict[Node, int]:
 
 
 def without_cycles(module: GraphModule, tags: set[str]) -> set[str]:
-    """Arm's partitioner takes nodes out after it has formed the delegates, which can leave one on both sides of them."""
+    """Arm's partitioner takes nodes out of delegates that it has formed, which can leave one on both sides of them."""
     if not _has_cycle(module):
         return tags
     tagged = [node for node in module.graph.nodes if TAG in node.meta]

@@ -13,18 +13,22 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects.remarks import remarks_in
 from ..driver.compiler import Observer, unobserved
 from ..hardware.errors import NpuError
+from ..hardware.version import VERSION
 from .streams import is_reader_gone, report
 
 ParserT = TypeVar("ParserT", bound=argparse.ArgumentParser)
 
 
 def new_parser(name: str, description: str, example: str, kind: type[ParserT] = argparse.ArgumentParser) -> ParserT:
-    return kind(
+    parser = kind(
         name,
         description=description,
         epilog=f"example:\n  {example}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    if name != "npu-compile":  # That has it among Vela's flags.
+        parser.add_argument("--version", action="version", version=VERSION, help="print the version and exit")
+    return parser
 
 
 def run_tool(

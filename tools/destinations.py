@@ -6,11 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
 
-from ..backends.files import descriptor_named, is_null_device, is_open_as
+from ..backends.files import OUTPUT_DESCRIPTOR, STANDARD_OUTPUT_PATH, descriptor_named, is_null_device, is_open_as
 from ..hardware.errors import NpuError
 
-STANDARD_OUTPUT_PATH = Path("/dev/stdout")
-_OUTPUT_DESCRIPTOR = 1
 _ERROR_DESCRIPTOR = 2
 
 
@@ -26,9 +24,9 @@ def output_path(text: str | None) -> Path | None:
 
 
 def is_standard_output(path: Path) -> bool:
-    if path == STANDARD_OUTPUT_PATH or descriptor_named(path) == _OUTPUT_DESCRIPTOR:
+    if descriptor_named(path) == OUTPUT_DESCRIPTOR:
         return True
-    return is_open_as(path, _OUTPUT_DESCRIPTOR) and not is_null_device(path)
+    return is_open_as(path, OUTPUT_DESCRIPTOR) and not is_null_device(path)
 
 
 def refuse_mixing_with_messages(path: Path) -> None:

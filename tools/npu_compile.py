@@ -5,7 +5,9 @@ import json
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.arg_spec import ArgSpec
@@ -22,12 +24,14 @@ from ..driver.compiler import (
     prepare_module,
     read_for_passes,
     refuse_unproven,
+    unobserved,
 )
 from ..driver.preparation import prepare_to_run
 from ..driver.summary import summarise
 from ..driver.warnings import warnings_for
 from ..frontends.files import format_of, read_model_file
-from ..hardware.errors import NpuError
+from ..hardware.errors import DoesNotFit, NpuError
+from ..hardware.systems import System
 from ..passes.pipelines import PIPELINES
 from .common import (
     add_frames_flag,
@@ -46,6 +50,11 @@ from .text_errors import errors_shown_in
 from .vela_flags import add_vela_flags, note_flags_without_effect, with_vela_flags
 from .vela_reports import Stopwatch, answer_query, cpu_operator_lines, summary_csv, summary_csv_name, system_lines
 
+if TYPE_CHECKING:
+    from ..driver.advice.record import Advice
+    from ..driver.report import Extras
+    from ..passes.schedule.search import Point
+
 _EXTENSIONS = {"tflite": "tflite", "raw": "npz", "c": "c", "mlir": "mlir"}
 _SYNCHRONIZE = ArgSpec("ethosu-synchronize", {})
 
@@ -56,7 +65,8 @@ def _parser() -> argparse.ArgumentParser:
         "Compile a quantised model for an Arm Ethos-U55, Ethos-U65 or Ethos-U85.",
         "npu-compile model.tflite --accelerator-config ethos-u55-128 --verify",
     )
-    parser.usage = "%(prog)s MODEL [options]\n       %(prog)s --probe -o probe.c [options]"
+    parser.usage = "%(prog)s MODEL [options]\n       %(prog)s --probe -o probe.c [options]\n"
+    parser.usage += "       %(prog)s --shared-arena FILE [FILE ...] -o shared.h"
     parser.add_argument("model", type=Path, nargs="?", help="a .tflite or .tosa model, or MLIR text")
     destination = parser.add_mutually_exclusive_group()
     destination.add_argument("-o", "--output", metavar="FILE", help="the file to write, or - for standard output")
@@ -76,13 +86,24 @@ def _parser() -> argparse.ArgumentParser:
         "--verify", action="store_true", help="simulate the result, and fail unless it equals the source"
     )
     parser.add_argument("--self-test", action="store_true", help="add three inputs and their outputs to the C files")
-    parser.add_argument(
+    without_model = parser.add_mutually_exclusive_group()
+    without_model.add_argument(
+        "--shared-arena",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="take no source, and write a C header that sizes one arena for these compiled models or their headers",
+    )
+    without_model.add_argument(
         "--probe",
         action="store_true",
         help="take no model, and write a C file that tries our rarer commands on a board",
     )
     parser.add_argument("--report", metavar="FILE.html", help="also write a page on time and memory")
     parser.add_argument("--tradeoff", action="store_true", help="only print the cycles that each --sram-limit gives")
+    parser.add_argument(
+        "--advise", action="store_true", help="try what you could change, and print what would gain most"
+    )
     parser.add_argument("--json", action="store_true", help="print the summary as one JSON object")
     add_pipeline_flag(parser, "passes to run before compiling, or in its place if they compile the model")
     add_frames_flag(parser)
@@ -103,22 +124,36 @@ def _requested_extension(arguments: argparse.Namespace) -> str | None:
     return extension
 
 
+def _report(
+    arguments: argparse.Namespace, source: ModuleOp, module: ModuleOp, system: System, extras: "Extras"
+) -> bytes:
+    from ..driver.layer_sizes import source_shapes
+    from ..driver.report import report_page
+
+    return report_page(module, system, arguments.model.name, extras._replace(shapes=source_shapes(source))).encode()
+
+
 def _print_tradeoff(arguments: argparse.Namespace, module: ModuleOp, target: Target) -> None:
+    from ..driver.report import Extras
     from ..driver.tradeoff import tradeoff
+    from .advising import print_curve
 
     if arguments.separate_io_regions or arguments.cpu_tensor_alignment or arguments.ignore_ops:
         raise NpuError("--tradeoff cannot take --separate-io-regions, --cpu-tensor-alignment or --ignore-ops")
     if arguments.passes:
         raise NpuError("--tradeoff cannot take -p; run the passes with npu-opt, and give its output")
+    if arguments.advise:
+        raise NpuError("--tradeoff only prints the curve; --advise alone computes it too, and --report shows it")
     with errors_in(arguments.model):
-        curve = tradeoff(module, target)
-    if arguments.json:
-        points = [{"sram_limit": limit, "sram_bytes": sram, "cycles": cycles} for limit, sram, cycles in curve]
-        print(json.dumps({"tradeoff": points}))
-        return
-    print(f"{'--sram-limit':>12} {'SRAM, KiB':>10} {'Cycles (estimated)':>19} {'ms':>9}")
-    for limit, sram, cycles in curve:
-        print(f"{limit:>12} {sram / 1024:>10,.1f} {cycles:>19,} {1000 * cycles / target.system.clock:>9.3f}")
+        curve = tradeoff(module.clone(), target)
+        if arguments.report:
+            compiled = module.clone()
+            compile_module(compiled, target)
+            prepare_to_run(module)
+            page = _report(arguments, module, compiled, target.system, Extras(curve=curve))
+            refuse_overwriting(arguments.model, [arguments.report])
+            replace_files({arguments.report: page})
+    print_curve(curve, target.system, arguments.json)
 
 
 def _pass_names(arguments: argparse.Namespace, module: ModuleOp) -> list[str]:
@@ -127,11 +162,9 @@ def _pass_names(arguments: argparse.Namespace, module: ModuleOp) -> list[str]:
     return [*map(spec_text, chosen), *rest]
 
 
-def _compile_in_place(arguments: argparse.Namespace, module: ModuleOp, target: Target, after: Observer) -> None:
-    if arguments.ignore_ops:
-        from ..passes.tfl.keeping import keep_on_cpu
-
-        keep_on_cpu(module, arguments.ignore_ops)
+def _compile_in_place(
+    arguments: argparse.Namespace, module: ModuleOp, target: Target, after: Observer = unobserved
+) -> None:
     chosen = [] if programs_of(module) else expanded(arguments.passes, module)
     with redirect_stdout(sys.stderr if arguments.json else sys.stdout):
         prepare_module(module, chosen, after)
@@ -142,6 +175,22 @@ def _compile_in_place(arguments: argparse.Namespace, module: ModuleOp, target: T
     else:
         compile_module(module, target, after)
     tell_remarks(module)
+
+
+def _compile_and_advise(
+    arguments: argparse.Namespace, module: ModuleOp, target: Target, after: Observer
+) -> "tuple[list[Advice], list[Point]]":
+    """The advice, and the curve that was computed for it."""
+    from ..driver.advice.advisor import Advisor
+    from .advising import CommandLine, modes_that_fit
+
+    command_line = CommandLine(arguments, module, partial(_compile_in_place, arguments))
+    try:
+        _compile_in_place(arguments, module, target, after)
+    except DoesNotFit as error:
+        raise DoesNotFit("\n".join([str(error), *modes_that_fit(command_line)])) from None
+    advisor = Advisor(command_line, module, summarise(module, target.system))
+    return advisor.advice(), advisor.curve
 
 
 def _c_files(output: Path, texts: dict[str, str]) -> list[tuple[Path, bytes]]:
@@ -171,8 +220,16 @@ def _compile(arguments: argparse.Namespace) -> None:
             tell("note", f"the passes are {', '.join(_pass_names(arguments, module))}")
             print(*system_lines(system), sep="\n", file=sys.stderr)
         set_target(module, target)  # The reference follows its product of scales.
-        reference = module.clone() if arguments.verify or arguments.self_test else None
-        _compile_in_place(arguments, module, target, watch.after)
+        reference = module.clone() if arguments.verify or arguments.self_test or arguments.report else None
+        if arguments.ignore_ops:
+            from ..passes.tfl.keeping import keep_on_cpu
+
+            keep_on_cpu(module, arguments.ignore_ops)
+        advice, curve = None, []
+        if arguments.advise:
+            advice, curve = _compile_and_advise(arguments, module, target, watch.after)
+        else:
+            _compile_in_place(arguments, module, target, watch.after)
         if reference is not None:
             prepare_to_run(reference)
         container = "tflite" if extension == "c" else extension
@@ -193,10 +250,11 @@ def _compile(arguments: argparse.Namespace) -> None:
             tested = reference if arguments.self_test else None
             texts = c_sources(module, compiled, output.stem, system, tested, warnings.append)
             files = _c_files(output, texts)
-        if arguments.report:
-            from ..driver.report import report_page
+        if reference is not None and arguments.report:
+            from ..driver.report import Extras
 
-            files.append((arguments.report, report_page(module, system, path.name).encode()))
+            extras = Extras(advice=advice, curve=curve)
+            files.append((arguments.report, _report(arguments, reference, module, system, extras)))
     for text in warnings:
         tell("warning", text)
     summary = summarise(module, system)
@@ -214,33 +272,18 @@ def _compile(arguments: argparse.Namespace) -> None:
         print(line, file=sys.stderr if arguments.json else sys.stdout)
     if arguments.json:
         outcome = {"output": str(output), "output_bytes": len(files[0][1]), "verified": arguments.verify}
-        print(json.dumps(outcome | {"warnings": warnings} | summary.as_json()))
+        advised = {} if advice is None else {"advice": [each._asdict() for each in advice]}
+        print(json.dumps(outcome | {"warnings": warnings} | summary.as_json() | advised))
         return
     print(*summary.lines(), sep="\n")
+    if advice is not None:
+        from ..driver.advice.record import advice_lines
+
+        print(*advice_lines(advice), sep="\n")
     if inferences:
         print(f"{'Verified':<14} equal to the source on {inferences} random inputs")
     for written, data in files:
         print(f"{'Wrote':<14} {written} ({len(data):,} bytes)")
-
-
-def _write_probe(arguments: argparse.Namespace) -> None:
-    from ..backends.c_probe import write_probes
-    from ..driver.probe.programs import probes_for
-
-    if arguments.model or arguments.verify or arguments.self_test or arguments.report or arguments.tradeoff:
-        raise NpuError("--probe takes no model, and none of --verify, --self-test, --report and --tradeoff")
-    output: Path = arguments.output or arguments.output_dir / "probe.c"
-    if arguments.output_format not in (None, "c") or output.suffix.lower() not in ("", ".c", ".cc", ".cpp"):
-        raise NpuError("--probe writes C source, so give -o a name such as probe.c, and no other --output-format")
-    target = with_vela_flags(target_from(arguments, ModuleOp([])), arguments)
-    probes = probes_for(target.system, target.framing)
-    data = write_probes(probes, target.system).encode()
-    replace_files({output: data})
-    if arguments.json:
-        cycles = [{"name": probe.name, "cycles": probe.estimated_cycles} for probe in probes]
-        print(json.dumps({"output": str(output), "output_bytes": len(data), "probes": cycles}))
-    else:
-        print(f"{'Wrote':<14} {output} ({len(probes)} programs for {target.system.accelerator_name})")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -249,17 +292,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     def work(arguments: argparse.Namespace) -> None:
         if answer_query(arguments):
             return
-        if arguments.model is None and not arguments.probe:
+        if arguments.model is None and not (arguments.probe or arguments.shared_arena):
             parser.error("the following arguments are required: model")
         arguments.output = output_path(arguments.output)
         arguments.report = output_path(arguments.report)
-        named = [] if arguments.tradeoff else [path for path in (arguments.output, arguments.report) if path]
+        named = [path for path in (None if arguments.tradeoff else arguments.output, arguments.report) if path]
         if arguments.json and any(map(is_standard_output, named)):
             raise NpuError("--json needs standard output for itself, so a file cannot be written there too")
         with printing_clear_of(named):
-            if arguments.probe:
-                _write_probe(arguments)
-            else:
-                _compile(arguments)
+            if not (arguments.probe or arguments.shared_arena):
+                return _compile(arguments)
+            from .without_model import write_probe, write_shared_arena
+
+            (write_probe if arguments.probe else write_shared_arena)(arguments)
 
     return run_tool(parser, argv, work)

@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.utils.arg_spec import ArgSpec
 from xdsl.utils.exceptions import DiagnosticException
 
-from ..backends.files import BINARY_FORMATS, replace_file, write_module
+from ..backends.files import BINARY_FORMATS, STANDARD_OUTPUT_PATH, replace_file, write_module
 from ..backends.mlir import print_mlir
 from ..dialects.context import create_context
 from ..dialects.ethosu.memory import programs_of
@@ -35,7 +35,6 @@ from .common import (
     tell_remarks,
 )
 from .destinations import (
-    STANDARD_OUTPUT_PATH,
     is_standard_output,
     output_path,
     refuse_mixing_with_messages,

@@ -32,9 +32,12 @@ from ..hardware.arithmetic import Array
 from ..hardware.errors import NpuError
 from ..interpreters.runner import Runner
 from .common import new_parser, run_tool, tell
+from .data_sets import Loaded, Outcome, on_data_set
 from .graph_flags.cutting import add_input_shapes_flag
 from .target_flags import add_scale_product_flag, add_system_flags, system_of_compiled
 from .text_errors import errors_shown_in
+
+_SHOWN_DIFFERENCES = 3
 
 
 def _count(text: str) -> int:
@@ -66,6 +69,12 @@ def _parser() -> argparse.ArgumentParser:
         action="extend",
         metavar="FILE",
         help="a .npy or raw .bin file for each input, in order, or a .npz with all (default: seeded random values)",
+    )
+    parser.add_argument(
+        "--labels",
+        type=Path,
+        metavar="FILE.npy",
+        help="print top-1 accuracy: --input then has samples along axis 0, and float ones are quantised",
     )
     parser.add_argument(
         "--compare",
@@ -145,44 +154,46 @@ def _infer(arguments: argparse.Namespace, module: ModuleOp, is_raw: bool) -> tup
     return runner, runs, has_axis or bool(count)
 
 
-def _load(path: Path, shapes: list[str]) -> tuple[ModuleOp, bool]:
-    """The model, ready to run, and whether it is in the raw format."""
+def _load(path: Path, shapes: list[str]) -> Loaded:
     data = read_model_file(path)
     with errors_shown_in(path, data):
         module = load_model(data, path.name)
         if shapes and not programs_of(module):
             prepare_module(module, [ArgSpec("tfl-set-input-shapes", {"shapes": tuple(shapes)})])
         prepare_to_run(module)
-        return module, format_of(data, path.name) == "npz"
+        return Loaded(path, module, format_of(data, path.name) == "npz")
 
 
-def _comparison(source: Path, inferences: int, found: list[Difference]) -> dict[str, Any]:
+def _comparison(source: Path, outcome: Outcome) -> dict[str, Any]:
+    found = outcome.differences
     entries = [d._asdict() | {"largest": d.largest if math.isfinite(d.largest) else None} for d in found]
-    return {"source": str(source), "inferences": inferences, "equal": not found, "differences": entries}
+    report = {"source": str(source), "inferences": outcome.inferences, "equal": not found, "differences": entries}
+    return report if outcome.source_accuracy is None else report | {"accuracy": outcome.source_accuracy}
 
 
-def _run(arguments: argparse.Namespace) -> list[Difference]:
-    path: Path = arguments.model
-    module, is_raw = _load(path, arguments.input_shapes)
-    source, source_is_raw = _load(arguments.compare, arguments.input_shapes) if arguments.compare else (module, is_raw)
-    with errors_in(path):
-        summary = summarise(module, system_of_compiled(arguments, module)) if arguments.profile else None
-        share_scale_product([module, source], arguments.scale_product)
-    with errors_in(arguments.compare or path):
-        reference, runs, has_axis = _infer(arguments, source, source_is_raw)
-    with errors_in(path):
-        runner = Runner(module) if arguments.compare else reference
+def _on_inputs(arguments: argparse.Namespace, model: Loaded, source: Loaded) -> Outcome:
+    with errors_in(source.path):
+        reference, runs, has_axis = _infer(arguments, source.module, source.is_raw)
+    with errors_in(model.path):
+        runner = Runner(model.module) if arguments.compare else reference
         results = [replay(runner, run) if arguments.compare else run.outputs for run in runs]
         outputs = _stacked(results) if has_axis else results[0]
     found = [d for step, run in enumerate(runs) for d in output_differences(reference, step, run, results[step])]
     if arguments.compare and not arguments.input:
-        with errors_in(path):
+        with errors_in(model.path):
             seed = abs(arguments.seed)
-            found += signature_differences(source, module, len(runs), seed, False, partial(tell, "warning"))
+            found += signature_differences(
+                source.module, model.module, len(runs), seed, False, partial(tell, "warning")
+            )
+    return Outcome(runner, outputs, len(runs), found)
+
+
+def _save(outcome: Outcome, folder: Path) -> list[dict[str, Any]]:
+    """Returns a description of each file."""
     entries: list[dict[str, Any]] = []
     files: dict[Path, bytes] = {}
-    for index, (value, array) in enumerate(zip(runner.outputs, outputs, strict=True)):
-        file, stream = arguments.output_dir / f"output_{index}.npy", io.BytesIO()
+    for index, (value, array) in enumerate(zip(outcome.runner.outputs, outcome.outputs, strict=True)):
+        file, stream = folder / f"output_{index}.npy", io.BytesIO()
         # The .npy format has no name for bf16 and fp8, so they are saved as raw bytes.
         np.save(stream, array if array.dtype.isbuiltin != 2 else array.view(f"V{array.itemsize}"))
         files[file] = stream.getvalue()
@@ -190,24 +201,55 @@ def _run(arguments: argparse.Namespace) -> list[Difference]:
             {"file": str(file), "name": label_of(value).name, "shape": array.shape, "dtype": str(array.dtype)}
         )
     replace_files(files)
+    return entries
 
-    for note in runner.notes:
+
+def _print_accuracy(outcome: Outcome, source: Path | None) -> None:
+    line = f"top-1 accuracy: {outcome.accuracy:.2%} of {outcome.samples:,} samples"
+    print(f"{line}; {source} has {outcome.source_accuracy:.2%}" if source else line)
+
+
+def _print_comparison(outcome: Outcome, source: Path) -> None:
+    found = outcome.differences
+    count = f"{outcome.inferences} inference{'s' * (outcome.inferences > 1)}"
+    if outcome.accuracy is not None and len(found) > _SHOWN_DIFFERENCES:
+        differing = len({difference.inference for difference in found})
+        print(*found[:_SHOWN_DIFFERENCES], f"and so on: {differing} of {count} differ", sep="\n")
+    else:
+        print(*found or [f"equal to {source} in {count}"], sep="\n")
+
+
+def _run(arguments: argparse.Namespace) -> list[Difference]:
+    model = _load(arguments.model, arguments.input_shapes)
+    source = _load(arguments.compare, arguments.input_shapes) if arguments.compare else model
+    with errors_in(model.path):
+        summary = summarise(model.module, system_of_compiled(arguments, model.module)) if arguments.profile else None
+        share_scale_product([model.module, source.module], arguments.scale_product)
+    if arguments.labels:
+        outcome = on_data_set(arguments.input, arguments.labels, model, source)
+    else:
+        outcome = _on_inputs(arguments, model, source)
+    entries = _save(outcome, arguments.output_dir)
+
+    for note in outcome.runner.notes:
         tell("note", note)
-    if arguments.compare and programs_of(source):
+    if arguments.compare and programs_of(source.module):
         tell("note", f"{arguments.compare} is a compiled model, not a source")
     if arguments.json:
-        report = {"outputs": entries, "notes": runner.notes, **(summary.as_json() if summary else {})}
-        comparison = {"comparison": _comparison(arguments.compare, len(runs), found)} if arguments.compare else {}
-        print(json.dumps(report | comparison))
-        return found
+        report = {"outputs": entries, "notes": outcome.runner.notes, **(summary.as_json() if summary else {})}
+        scores = {"accuracy": outcome.accuracy, "samples": outcome.samples} if arguments.labels else {}
+        comparison = {"comparison": _comparison(arguments.compare, outcome)} if arguments.compare else {}
+        print(json.dumps(report | scores | comparison))
+        return outcome.differences
     for entry in entries:
         print(f"{entry['file']}: {entry['name']!r}, {format_shape(entry['shape'])} of {entry['dtype']}")
     if summary:
         print(*summary.lines(), sep="\n")
     if arguments.compare:
-        count = f"{len(runs)} inference{'s' * (len(runs) > 1)}"
-        print(*found or [f"equal to {arguments.compare} in {count}"], sep="\n")
-    return found
+        _print_comparison(outcome, arguments.compare)
+    if arguments.labels:
+        _print_accuracy(outcome, arguments.compare)
+    return outcome.differences
 
 
 def _write_host_driver(arguments: argparse.Namespace) -> None:
@@ -243,6 +285,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             _serve()
         elif arguments.write_host_driver:
             _write_host_driver(arguments)
+        elif arguments.labels and (arguments.inferences or not arguments.input):
+            parser.error("--labels needs the samples in --input, and takes no --inferences")
         elif arguments.model:
             found.extend(_run(arguments))
         else:

@@ -15,6 +15,7 @@ from ..dialects.constraints import place_of
 from ..driver.compiler import Observer
 from ..driver.summary import Summary
 from ..hardware.systems import BUILT_IN_CONFIG, System, section_names
+from ..hardware.version import VERSION
 
 _AREAS = {
     "Sram": ("sram", "SRAM"),
@@ -98,9 +99,7 @@ def _supported_operators() -> Iterator[str]:
 def answer_query(arguments: argparse.Namespace) -> bool:
     """Serve a flag that needs no model. False if there is none."""
     if arguments.version:
-        from importlib.metadata import version
-
-        print(version("xdsl-npu"))
+        print(VERSION)
     elif arguments.supported_ops_report:
         path = Path("SUPPORTED_OPS.md")
         replace_file(path, "".join(f"{line}\n" for line in _supported_operators()).encode())

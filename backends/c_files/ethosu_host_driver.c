@@ -1,30 +1,17 @@
-/* Stands in for the Ethos-U core driver on a POSIX PC. Build it as C99 or as C++.
+/* Stands in for the Ethos-U core driver on a PC, with POSIX or Windows. Build it as C99 or as C++.
 
    The first job starts `npu-run --serve` as a child process, which simulates every job. To name that program's
    file, set NPU_RUN in the environment. The two talk over pipes, in 64-bit words of the PC's byte order. */
-#ifndef _POSIX_C_SOURCE
+#if !defined(_WIN32) && !defined(_POSIX_C_SOURCE)
 #define _POSIX_C_SOURCE 200809L
 #endif
 
 #include "ethosu_driver.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#ifdef __cplusplus
-extern "C" char **environ;
-#else
-extern char **environ;
-#endif
 
 /* Starts each message. Its low byte is the protocol's version. */
 #define PROTOCOL UINT64_C(0x4E50554A4F420001)
@@ -53,18 +40,131 @@ struct request {
     uint64_t size;
 };
 
-static pthread_mutex_t reservation = PTHREAD_MUTEX_INITIALIZER;
 static struct ethosu_driver default_driver;
 static struct ethosu_driver *current_driver = &default_driver;
-static pid_t server;
-static int to_server;
-static int from_server;
 
 static const char *server_program(void)
 {
     const char *program = getenv("NPU_RUN");
     return program && *program ? program : "npu-run";
 }
+
+/* Each system supplies `server`, which is 0 while there is none; a lock; and the functions from start_server() to
+   receive_bytes(). */
+#ifdef _WIN32
+
+#include <windows.h>
+
+#define LOCK_DRIVER() AcquireSRWLockExclusive(&reservation)
+#define UNLOCK_DRIVER() ReleaseSRWLockExclusive(&reservation)
+#define MAX_COMMAND 4096
+#define MAX_CHUNK 0x100000u
+
+static SRWLOCK reservation = SRWLOCK_INIT;
+static HANDLE server;
+static HANDLE to_server;
+static HANDLE from_server;
+
+static bool spawn_server(HANDLE input, HANDLE output)
+{
+    char command[MAX_COMMAND];
+    STARTUPINFOA start;
+    PROCESS_INFORMATION child;
+    snprintf(command, sizeof command, "\"%s\" --serve", server_program());
+    memset(&start, 0, sizeof start);
+    start.cb = sizeof start;
+    start.dwFlags = STARTF_USESTDHANDLES;
+    start.hStdInput = input;
+    start.hStdOutput = output;
+    start.hStdError = GetStdHandle(STD_ERROR_HANDLE);
+    /* The child inherits its own ends alone, so that each side sees the other go. */
+    SetHandleInformation(input, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    SetHandleInformation(output, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    if (!CreateProcessA(NULL, command, NULL, NULL, TRUE, 0, NULL, NULL, &start, &child)) return false;
+    CloseHandle(child.hThread);
+    server = child.hProcess;
+    return true;
+}
+
+static bool start_server(void)
+{
+    HANDLE input = NULL;
+    HANDLE output = NULL;
+    bool has_pipes = CreatePipe(&input, &to_server, NULL, 0) && CreatePipe(&from_server, &output, NULL, 0);
+    DWORD error = has_pipes && spawn_server(input, output) ? 0 : GetLastError();
+    CloseHandle(input);
+    CloseHandle(output);
+    if (server) return true;
+    CloseHandle(to_server);
+    CloseHandle(from_server);
+    fprintf(stderr,
+            "ethosu_host_driver: cannot start '%s --serve': error %lu. Put npu-run on the PATH, or set NPU_RUN.\n",
+            server_program(), error);
+    return false;
+}
+
+static DWORD stop_server(void)
+{
+    DWORD status = 0;
+    CloseHandle(to_server);
+    CloseHandle(from_server);
+    WaitForSingleObject(server, INFINITE);
+    GetExitCodeProcess(server, &status);
+    CloseHandle(server);
+    server = NULL;
+    return status;
+}
+
+static void report_lost_server(void)
+{
+    fprintf(stderr, "ethosu_host_driver: '%s --serve' did not finish the job, and ended with status %lu.\n",
+            server_program(), stop_server());
+}
+
+static DWORD chunk_of(size_t size)
+{
+    return size < MAX_CHUNK ? (DWORD)size : MAX_CHUNK;
+}
+
+static bool send_bytes(const void *data, size_t size)
+{
+    DWORD count;
+    for (size_t sent = 0; sent < size; sent += count)
+        if (!WriteFile(to_server, (const char *)data + sent, chunk_of(size - sent), &count, NULL)) return false;
+    return true;
+}
+
+static bool receive_bytes(void *data, size_t size)
+{
+    DWORD count;
+    for (size_t received = 0; received < size; received += count)
+        if (!ReadFile(from_server, (char *)data + received, chunk_of(size - received), &count, NULL)) return false;
+    return true;
+}
+
+#else
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __cplusplus
+extern "C" char **environ;
+#else
+extern char **environ;
+#endif
+
+#define LOCK_DRIVER() pthread_mutex_lock(&reservation)
+#define UNLOCK_DRIVER() pthread_mutex_unlock(&reservation)
+
+static pthread_mutex_t reservation = PTHREAD_MUTEX_INITIALIZER;
+static pid_t server;
+static int to_server;
+static int from_server;
 
 /* Its ends are clear of the standard streams, and no other child inherits them. */
 static bool open_pipe(int ends[2])
@@ -151,6 +251,8 @@ static bool receive_bytes(void *data, size_t size)
     return true;
 }
 
+#endif
+
 static enum action run_job(const struct job *job, const void *payload)
 {
     struct request request;
@@ -167,6 +269,9 @@ static enum action run_job(const struct job *job, const void *payload)
 /* A write to a server that has died must fail, and not end the program. */
 static enum action run_job_without_sigpipe(const struct job *job, const void *payload)
 {
+#ifdef _WIN32
+    return run_job(job, payload);
+#else
     struct sigaction ignore;
     struct sigaction previous;
     enum action outcome;
@@ -176,6 +281,7 @@ static enum action run_job_without_sigpipe(const struct job *job, const void *pa
     outcome = run_job(job, payload);
     sigaction(SIGPIPE, &previous, NULL);
     return outcome;
+#endif
 }
 
 int ethosu_init(struct ethosu_driver *driver, void *registers, const void *fast_memory, size_t fast_memory_size,
@@ -199,14 +305,14 @@ void ethosu_deinit(struct ethosu_driver *driver)
 
 struct ethosu_driver *ethosu_reserve_driver(void)
 {
-    pthread_mutex_lock(&reservation);
+    LOCK_DRIVER();
     return current_driver;
 }
 
 void ethosu_release_driver(struct ethosu_driver *driver)
 {
     (void)driver;
-    pthread_mutex_unlock(&reservation);
+    UNLOCK_DRIVER();
 }
 
 int ethosu_invoke_v3(struct ethosu_driver *driver, const void *payload, int payload_size, uint64_t *region_addresses,

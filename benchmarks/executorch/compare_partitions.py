@@ -1,4 +1,4 @@
-"""Compile the partitions that keep_partitions.py has kept with both compilers, and check ours against TOSA's reference."""
+"""Compile what keep_partitions.py has kept with both compilers, and check ours against TOSA's reference model."""
 
 import argparse
 import contextlib
@@ -118,7 +118,9 @@ def print_table(results: dict[str, dict]) -> None:
     print("|---|--:|--:|--:|--:|--:|--:|")
     for accelerator, own in sorted(by_accelerator.items()):
         both = [result for result in own if result["ours"] and result["vela"]]
-        ratios = [geometric_mean(each["ours"][index] / max(each["vela"][index], 1) for each in both) for index in (0, 1)]
+        ratios = [
+            geometric_mean(each["ours"][index] / max(each["vela"][index], 1) for each in both) for index in (0, 1)
+        ]
         counts = [
             len(own),
             sum(result["vela_compiles"] for result in own),
@@ -133,7 +135,11 @@ def print_exceptions(results: dict[str, dict]) -> None:
         if result["verdict"] != "equal":
             by_vela = "" if result["vela_compiles"] else " (and Vela fails)"
             print(f"- {name} {result['test']}{by_vela}: {result['verdict']}")
-    timed = {name: each["ours"][0] / max(each["vela"][0], 1) for name, each in results.items() if each["ours"] and each["vela"]}
+    timed = {
+        name: each["ours"][0] / max(each["vela"][0], 1)
+        for name, each in results.items()
+        if each["ours"] and each["vela"]
+    }
     for name in sorted(timed, key=timed.get, reverse=True)[:SHOWN]:
         print(f"- {name} {results[name]['test']}: {timed[name]:.2f} of Vela's cycles")
 

@@ -1,6 +1,7 @@
 """The functional simulator: it runs an ethosu program on bytes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from .checker.chips import BANK, CHIPS
 from .checker.streams import Traversal, read_records, read_weights
 from .stream_checks import check_stream, unproven_notes
 
+_MOST_CORES = 2
+
 
 class Simulator(Simulation):
     def __init__(self, program: ProgramOp, findings: Findings | None = None) -> None:
@@ -27,6 +30,8 @@ class Simulator(Simulation):
         self._program = program
         self._chip = CHIPS[program.parameters.accelerator]
         self._shram = Memory.blank(self._chip.banks * BANK)
+        # Room for every core of every kernel, so that only weights that change are decoded again.
+        self._read_weights = lru_cache(_MOST_CORES * len(program.commands))(read_weights)
 
     def run(self, regions: Sequence[Memory]) -> None:
         self._regions = regions
@@ -52,7 +57,7 @@ class Simulator(Simulation):
         traversal = Traversal.of(kernel, self._chip)
         for core, span in enumerate(kernel.weights[: shape[0]]):
             share = weights[core :: len(kernel.weights)]
-            share[...] = read_weights(self._stream(span, "weight stream"), share.shape, traversal)
+            share[...] = self._read_weights(self._stream(span, "weight stream"), share.shape, traversal)
         return weights
 
     def _scaled(self, kernel: Kernel, totals: Array) -> Array:

@@ -1,6 +1,7 @@
 """The functional simulator: it runs an Ethos-U85 program on bytes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,6 +61,8 @@ class Simulator(Simulation):
         }
         self._chip = CHIPS[program.parameters.accelerator]
         self._tables = Memory.blank(TABLE_MEMORY)
+        # Room for every kernel, so that only weights that change are decoded again.
+        self._read_weights = lru_cache(len(self._ops))(read_weights)
         self._chained: dict[int, Array] = {}
         self._kept: Array | None = None
         self._last_result: Array | None = None
@@ -156,7 +159,7 @@ class Simulator(Simulation):
         shape = (kernel.shape[2], *kernel.window.size, depth)
         check_size("a set of weights", shape)
         streams = tuple(self._stream(span, "weight stream") for span in kernel.weights)
-        return read_weights(streams, shape, Traversal.of(kernel, self._chip))
+        return self._read_weights(streams, shape, Traversal.of(kernel, self._chip))
 
     def _own_totals(self, kernel: Kernel) -> Array:
         size = kernel.shape[:2]

@@ -12,10 +12,14 @@ from ...dialects.remarks import remark_of, set_remark
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.types import dims_of, is_static
 from ...hardware.arithmetic import Array
+from ...hardware.operations import Element
 from ...interpreters.tosa import RequireError, evaluate
 from ...interpreters.tosa.operators import KERNELS
 
 MAX_EVALUATED_ELEMENTS = 1 << 20
+_SEGMENT = 128
+"""The inputs between two entries of a 16-bit table."""
+_SHOWN_SEGMENTS = 3
 
 
 def _constants(values: Sequence[SSAValue]) -> list[Array] | None:
@@ -40,6 +44,22 @@ def undefined_constant(op: tosa.TosaOp) -> str | None:
 def broken_requirements(op: tosa.TosaOp) -> list[Violation]:
     """The REQUIREs that the op's constant operands break."""
     return violations(op, op.REQUIREMENTS) or violations(op, [undefined_constant])
+
+
+def undefined_inputs(op: tosa.TableOp) -> str | None:
+    """A table that is too steep somewhere still has a result for every other input."""
+    table = tosa.constant_value(op.table)
+    if table is None or not op.interpolates:
+        return None
+    slopes = np.diff(table.astype(np.int64))
+    starts = np.flatnonzero(slopes != slopes.astype(np.int16)) * _SEGMENT + Element.I16.min
+    spans = ", ".join(f"{start}..{start + _SEGMENT - 1}" for start in starts[:_SHOWN_SEGMENTS].tolist())
+    more = " and others" if len(starts) > _SHOWN_SEGMENTS else ""
+    return (
+        f"TableSlopes: TOSA defines no result for the inputs {spans}{more}, where the table is too steep"
+        if spans
+        else None
+    )
 
 
 def _broken_by_biases(module: ModuleOp) -> Iterator[str]:

@@ -9,6 +9,7 @@ from ...dialects.tensors import shape_of
 from ...dialects.tosa import ops as tosa
 from ...dialects.tosa.rules.support import is_candidate
 from ...dialects.tosa.types import type_name
+from ...hardware.arithmetic import Array
 from ...hardware.operations import Element, Rounding, Scale
 from ...hardware.output import Output
 from ...hardware.packed import Packed
@@ -53,6 +54,12 @@ def _interpolating_table(op: tosa.RescaleOp, output: Output, element: Element) -
     return table if rounds_once and is_plain and is_usable else None
 
 
+def _segments(op: tosa.TableOp) -> Array:
+    """Where a slope does not fit, as at the pole of 1/x, TOSA defines no result. We take the steepest that does."""
+    segments = segments_between(tosa.constant_of(op.table))
+    return np.clip(segments, Element.I16.min, Element.I16.max).astype(np.int16)
+
+
 class LowerRescale(Lowering[tosa.RescaleOp]):
     """The output stage has both of TOSA's roundings. A stored i48 tensor takes long multiplication."""
 
@@ -61,8 +68,7 @@ class LowerRescale(Lowering[tosa.RescaleOp]):
     def lower(self, op: tosa.RescaleOp, build: NpuBuilder) -> SSAValue:
         output, result = rescale_output(op)
         if table := _interpolating_table(op, output, result):
-            segments = segments_between(tosa.constant_of(table.table))
-            return build.look_up(stored(build, table.input), segments)
+            return build.look_up(stored(build, table.input), _segments(table))
         if type_name(op.input) == "i48":
             return wide.rescale(build, wide.from_words(build, stored(build, op.input)), output, result)
         element, zero_point = _typed(op.input, op.input_zp, op.input_unsigned)
@@ -97,10 +103,9 @@ class LowerTable(Lowering[tosa.TableOp]):
 
     def lower(self, op: tosa.TableOp, build: NpuBuilder) -> SSAValue:
         source = stored(build, op.input)
-        table = tosa.constant_of(op.table)
         if not op.interpolates:
-            return build.look_up(source, table)
-        pairs = Packed.of(segments_between(table).astype(np.int16))
+            return build.look_up(source, tosa.constant_of(op.table))
+        pairs = Packed.of(_segments(op))
         return build.integer(IntegerKind.INTERPOLATE, source, element=Element.I32, pairs=pairs)
 
 

@@ -9,11 +9,11 @@ from xdsl.dialects.func import FuncOp
 from xdsl.passes import ModulePass
 
 from ...dialects.functions import functions_of
-from ...dialects.remarks import REMARK, remark_of, set_remark
+from ...dialects.remarks import REMARK, keep_remark, remark_of, set_remark
 from ...dialects.tosa import ops as tosa
 from ..rewriting import apply_patterns
 from ..tosa.infer_shapes import infer_shapes
-from ..tosa.requirements import broken_requirements, remark_on_biases
+from ..tosa.requirements import broken_requirements, remark_on_biases, undefined_inputs
 from . import (
     arithmetic,
     bitwise,
@@ -74,7 +74,10 @@ class TosaToNpuPass(ModulePass):
             widen_four_bit_inputs(function)
         for inner in _outer_ops(op):
             inner.attributes.pop(REMARK, None)
-            if found := broken_requirements(inner):
+            found = broken_requirements(inner)
+            if found and isinstance(inner, tosa.TableOp) and (undefined := undefined_inputs(inner)):
+                keep_remark(op, inner, undefined)
+            elif found:
                 set_remark(inner, " ".join(map(str, found)))
         remark_on_biases(op)
         apply_patterns(op, LOWERINGS, repeat=False)

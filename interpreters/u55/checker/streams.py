@@ -3,7 +3,6 @@
 The compiler orders weights by reshaping them. Here each weight's place in the stream is worked out as a number.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -111,7 +110,6 @@ def _places(shape: tuple[int, ...], traversal: Traversal) -> tuple[Array, int]:
     return start + within, length
 
 
-@lru_cache(32)
 def read_weights(stream: bytes, shape: tuple[int, ...], traversal: Traversal) -> Array:
     """The OHWI weights of one core."""
     places, length = _places(shape, traversal)

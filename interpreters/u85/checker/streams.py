@@ -1,6 +1,5 @@
 """Reading weight streams and scale records. Each weight's place in its stream is worked out as a number."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -197,7 +196,6 @@ def _check_sparse(weights: Array) -> None:
         raise NpuError(f"SparseWeights: a weight has the magnitude {largest}, and the limit is {_SPARSE_LIMIT}")
 
 
-@lru_cache(32)
 def read_weights(streams: tuple[bytes, ...], shape: tuple[int, ...], traversal: Traversal) -> Array:
     """The OHWI weights of a kernel."""
     places, length = _places(shape, traversal)

@@ -15,8 +15,9 @@ from xdsl.ir import SSAValue
 
 from ....dialects import tfl
 from ....dialects.functions import main_function
-from ....dialects.tensors import dtype_of, format_shape, shape_of
+from ....dialects.tensors import dtype_of, shape_of
 from ....dialects.tfl.model import label_of, model_of
+from ....frontends.samples import check_samples, converted, in_batches
 from ....hardware.arithmetic import Array
 from ....hardware.errors import NpuError
 from ....interpreters.runner import Runner
@@ -107,21 +108,8 @@ def _in_input_order(arrays: dict[str, Array], module: ModuleOp, path: str) -> li
 def _batches(array: Array, value: SSAValue, path: str) -> Array:
     """The array with one inference's worth of the input at each index of axis 0."""
     what = f"{path}: input {label_of(value).name!r}"
-    shape = shape_of(value)
-    if array.dtype.kind not in "biuf":
-        raise NpuError(f"{what}: expected numbers, got {array.dtype}")
-    is_stacked = array.ndim > 0 and array.shape[1:] == shape
-    if not array.size or not (is_stacked or (array.ndim > 0 and array.shape[1:] == shape[1:] and all(shape))):
-        expected = "x".join(["N", *map(str, shape[1:] if len(shape) > 1 else shape)])
-        raise NpuError(f"{what}: expected {expected} with N samples, got {format_shape(array.shape)}")
-    with np.errstate(over="ignore", invalid="ignore"):
-        converted = array.astype(dtype_of(value), copy=False)
-    if converted.dtype.kind == "f" and not np.isfinite(converted).all():
-        raise NpuError(f"{what}: the samples hold NaN or infinity")
-    if converted.dtype.kind != "f" and not np.array_equal(converted, array):
-        raise NpuError(f"{what}: the samples do not fit its type, {converted.dtype}")
-    # A last batch that is not full starts over with the first samples.
-    return converted if is_stacked else np.resize(converted, (-(-len(array) // shape[0]), *shape))
+    check_samples(array, shape_of(value), what)
+    return in_batches(converted(array, dtype_of(value), what), shape_of(value))
 
 
 def read_samples(path: str, module: ModuleOp) -> list[Sample]:

@@ -1,0 +1,1 @@
+"""What the user could change, and what each change would gain."""
