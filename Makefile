@@ -2,11 +2,14 @@ PYTHON ?= python3
 PYTEST_FLAGS ?=
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# ExecuTorch gets an environment of its own, which has no Vela. For 1.6, name executorch==1.6.0 alone.
+EXECUTORCH ?= executorch==1.4.1 torch==2.13.0
+EXECUTORCH_VENV := .venv-executorch
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # Without bytecode, each of the tests' hundreds of processes would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test lit pytest test-slow lint typecheck format docs benchmark clean
+.PHONY: setup demo test lit pytest test-slow test-executorch lint typecheck format docs benchmark clean
 
 setup: $(INSTALLED)
 
@@ -30,6 +33,15 @@ pytest: setup
 test-slow: setup
 	$(BIN)/pytest --quiet --numprocesses auto -m slow $(PYTEST_FLAGS)
 
+$(EXECUTORCH_VENV)/installed: pyproject.toml $(wildcard hardware/mlw/*)
+	$(PYTHON) -m venv $(EXECUTORCH_VENV)
+	$(EXECUTORCH_VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile \
+		$(EXECUTORCH) --editable ".[executorch]" pytest pytest-xdist
+	touch $@
+
+test-executorch: $(EXECUTORCH_VENV)/installed
+	OMP_NUM_THREADS=1 $(EXECUTORCH_VENV)/bin/pytest --quiet --numprocesses auto test/pytorch $(PYTEST_FLAGS)
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -48,4 +60,4 @@ benchmark: setup
 	$(BIN)/python benchmarks/compare_with_vela.py
 
 clean:
-	rm -rf .venv build dist *.egg-info hardware/*.so
+	rm -rf .venv $(EXECUTORCH_VENV) build dist *.egg-info hardware/*.so

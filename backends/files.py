@@ -67,7 +67,9 @@ def descriptor_named(path: Path) -> int | None:
 
 def is_open_as(path: Path, descriptor: int) -> bool:
     try:
-        return os.path.samestat(path.stat(), os.fstat(descriptor))
+        status = path.stat()
+        # Windows gives every pipe and console the number 0.
+        return status.st_ino != 0 and os.path.samestat(status, os.fstat(descriptor))
     except OSError:
         return False
 

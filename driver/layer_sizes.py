@@ -97,6 +97,15 @@ def weight_bytes(programs: Sequence[TimedProgram]) -> dict[str, int]:
     return totals
 
 
+def _own_times(programs: Sequence[TimedProgram]) -> Iterator[tuple[str, int, int]]:
+    """A kernel starts before the one before it ends, and that moment would count the tensors of both."""
+    kernels = [step for timed in programs for step in timed.steps if step.is_kernel]
+    for index, step in enumerate(kernels):
+        start = max(step.start, kernels[index - 1].end if index else 0)
+        end = min(each.end if each is step else each.start for each in kernels[index : index + 2])
+        yield (step.layer, start, end) if start < end else (step.layer, step.start, step.end)
+
+
 def live_bytes(programs: Sequence[TimedProgram], buffers: Sequence[Buffer]) -> dict[str, int]:
     """The most bytes of one memory that hold live data while a kernel of each layer runs."""
     cuts = np.unique([address for buffer in buffers for address in (buffer.low, buffer.high)])
@@ -116,8 +125,8 @@ def live_bytes(programs: Sequence[TimedProgram], buffers: Sequence[Buffer]) -> d
     times = np.array(list(levels))
     values = np.array(list(levels.values()))
     most: defaultdict[str, int] = defaultdict(int)
-    for step in (step for timed in programs for step in timed.steps if step.is_kernel):
-        first = int(np.searchsorted(times, step.start, "right")) - 1
-        stop = max(int(np.searchsorted(times, step.end)), first + 1)
-        most[step.layer] = max(most[step.layer], int(values[first:stop].max()))
+    for layer, start, end in _own_times(programs):
+        first = int(np.searchsorted(times, start, "right")) - 1
+        stop = max(int(np.searchsorted(times, end)), first + 1)
+        most[layer] = max(most[layer], int(values[first:stop].max()))
     return most

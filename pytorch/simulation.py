@@ -20,6 +20,7 @@ from .upstream import (
     LoweredBackendModule,
     Tensor,
     executorch_call_delegate,
+    functional_conversion,
     no_grad,
     tree_leaves,
     tree_unflatten,
@@ -83,6 +84,9 @@ class _Interpreter(Interpreter):
             while all(tree_leaves(self._call(condition, [*carried, *others]))):
                 carried = self._call(body, [*carried, *others])
             return carried
+        # The kernels that write into planned memory ignore a channels-last order when PyTorch calls them.
+        if functional := functional_conversion(target):
+            return functional(*args, **{key: value for key, value in kwargs.items() if key != "out"})
         return super().call_function(target, args, kwargs)
 
 
@@ -115,13 +119,12 @@ class _Simulated:
             results = self._interpreter.run(*operands, enable_io_processing=False)
             # An update must not change a result that is a view of the same buffer.
             results = [result.clone() if isinstance(result, Tensor) else result for result in results]
-            outputs: list[object] = []
-            for spec, result in zip(signature.output_specs, results, strict=True):
-                if spec.target is None:
-                    outputs.append(result)
-                else:
-                    cast(Tensor, values[spec.target]).copy_(cast(Tensor, result))
-        return tree_unflatten(outputs, self._program.call_spec.out_spec)
+            updated = [spec.target for spec in signature.output_specs if spec.target is not None]
+            # After `to_executorch`, the graph updates the buffers itself, and no longer returns their values.
+            count = len(updated) if len(results) == len(signature.output_specs) else 0
+            for name, result in zip(updated, results[:count], strict=False):
+                cast(Tensor, values[name]).copy_(cast(Tensor, result))
+        return tree_unflatten(results[count:], self._program.call_spec.out_spec)
 
 
 def _check_input(name: str, value: Tensor, example: Tensor) -> None:

@@ -64,3 +64,9 @@ def serialised(compile_spec):
 
 def rejections(reporter):
     return reporter._rejected_nodes
+
+
+def functional_conversion(target):
+    """For a quantise or dequantise operator that has an `out` argument, the one that has none."""
+    is_conversion = getattr(target, "namespace", None) == "quantized_decomposed"
+    return target.overloadpacket.default if is_conversion and target.__name__.endswith(".out") else None

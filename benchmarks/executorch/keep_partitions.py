@@ -1,7 +1,7 @@
 """A pytest plug-in for ExecuTorch's Arm operator tests: it runs them with this compiler, and keeps each partition.
 
-Only the Ethos-U55 and U85 tests are selected, and each stops where it would need Arm's FVP. They take turns, so that
-a run that is cut short has still covered every operator.
+Only the Ethos-U55 and U85 tests are selected. They take turns, so that a run that is cut short has still covered every
+operator. With Arm's partitioner, each stops where it would need Arm's FVP; with ours, our simulator stands in for that.
 """
 
 import contextlib
@@ -39,13 +39,15 @@ def stand_in_for_vela(folder: Path) -> None:
 
     arm_vela.vela = types.SimpleNamespace(main=main)
     arm_vela.has_vela = True
+    stop_before_the_fvp()
 
 
 def use_our_partitioner(folder: Path) -> None:
     from executorch.backends.arm.test import common
+    from executorch.backends.arm.test.tester.serialize import Serialize
     from executorch.backends.arm.util import _factory
 
-    from xdsl_npu.executorch import EthosUCompileSpec, EthosUPartitioner, attempts
+    from xdsl_npu.executorch import EthosUCompileSpec, EthosUPartitioner, attempts, simulate
 
     lower_to_tosa = attempts.lower_to_tosa
 
@@ -57,6 +59,7 @@ def use_our_partitioner(folder: Path) -> None:
     attempts.lower_to_tosa = lower_and_keep
     common.EthosUCompileSpec = EthosUCompileSpec
     _factory.EthosUPartitioner = EthosUPartitioner
+    Serialize.run_artifact = lambda stage, inputs: simulate(stage.executorch_program_manager)(*inputs)
 
 
 def stop_before_the_fvp() -> None:
@@ -76,7 +79,6 @@ def pytest_configure(config):
     folder = config.getoption("--partitions").resolve()
     folder.mkdir(parents=True, exist_ok=True)
     (use_our_partitioner if config.getoption("--our-partitioner") else stand_in_for_vela)(folder)
-    stop_before_the_fvp()
 
 
 def pytest_collection_modifyitems(items):

@@ -8,14 +8,15 @@ import subprocess
 import numpy as np
 import pytest
 
-from support.compiling import compiled_bytes, compiled_module, target
+from support.compiling import compiled_bytes, compiled_module, load, target
 from support.models import ModelBuilder, small_network
+from support.models import chain as layers_of_depths
 from xdsl_npu.backends.html import Content
 from xdsl_npu.dialects.ethosu.memory import MemoryNeeds
 from xdsl_npu.driver.layers import time_programs
 from xdsl_npu.driver.memory_map import memory_map
 from xdsl_npu.driver.report import report_page
-from xdsl_npu.tools import npu_dump
+from xdsl_npu.tools import npu_compile, npu_dump
 
 SYSTEM = target().system
 MARKUP = "</script><!--<img src=x onerror=\"document.title='run'\">&amp;"
@@ -66,6 +67,43 @@ def test_a_long_table_keeps_the_slowest_layers(monkeypatch):
     monkeypatch.setattr("xdsl_npu.driver.report.MAX_ROWS", 2)
     page = report_page(compiled_module(chain(3)), SYSTEM, "")
     assert (page.count("<tr data-start"), "the slowest 2 of 3" in page) == (2, True)
+
+
+def layer_rows(page):
+    table = re.search('<table id="layers">(.*?)</table>', page, re.DOTALL)[1]
+    headings = re.findall("<button>(.*?)</button>", table)
+    rows = (re.findall("<td[^>]*>(.*?)(?=<td|$)", row) for row in table.splitlines()[1:])
+    return [dict(zip(headings, row, strict=True)) for row in rows]
+
+
+def number(text):
+    return int(text.replace(",", ""))
+
+
+@pytest.mark.parametrize("flags", [("ethos-u55-128",), ("ethos-u55-128", "--optimise", "Size"), ("ethos-u85-256",)])
+def test_a_layer_has_its_shapes_weights_and_live_sram(tmp_path, capsys, flags):
+    model, page = tmp_path / "m.tflite", tmp_path / "r.html"
+    model.write_bytes(layers_of_depths([16, 32, 64], size=24))
+    arguments = [model, "--accelerator-config", *flags, "--report", page, "--output-dir", tmp_path, "--json"]
+    assert npu_compile.main(list(map(str, arguments))) == 0
+    summary = json.loads(capsys.readouterr().out)
+    rows = layer_rows(page.read_text("utf-8"))
+    assert [(row["Input"], row["Output"]) for row in rows] == [
+        ("1x24x24x16", "1x24x24x32"),
+        ("1x24x24x32", "1x24x24x64"),
+    ]
+    first, second = (number(row["Weight bytes"]) for row in rows)
+    assert (first + second, round(second / first)) == (summary["constant_bytes"], 4)
+    live = [number(row["Live SRAM"]) for row in rows]
+    assert 0.8 * summary["sram_bytes"] < max(live) <= summary["sram_bytes"]
+    assert flags != ("ethos-u55-128",) or live[0] < live[1]
+
+
+def test_a_compiled_file_has_the_shapes_of_its_kernels():
+    module = load(compiled_bytes(layers_of_depths([16, 32], size=8), memory_mode="Sram_Only"))
+    (row,) = layer_rows(report_page(module, target(memory_mode="Sram_Only").system, ""))
+    assert np.prod(list(map(int, row["Input"].split("x")))) == 8 * 8 * 16
+    assert (row["Output"], number(row["Live SRAM"])) == ("8x8x32", 8 * 8 * (16 + 32))
 
 
 def test_a_model_with_no_npu_work_has_a_page():

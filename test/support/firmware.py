@@ -33,3 +33,8 @@ def run_firmware(folder, *arguments, server=NPU_RUN):
     environment = os.environ | {"NPU_RUN": str(server)}
     command = [folder / "firmware", *arguments]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, env=environment, timeout=120)
+
+
+def with_our_tools():
+    """An environment in which `python` and our commands are those under test."""
+    return os.environ | {"PATH": os.pathsep.join([str(NPU_RUN.parent), os.environ["PATH"]])}

@@ -21,17 +21,10 @@ from xdsl_npu.executorch import EthosUPartitioner
 def quantised(model, inputs, spec, calibration=(), wide=False):
     quantiser = EthosUQuantizer(spec)
     quantiser.set_global(get_symmetric_a16w8_quantization_config() if wide else get_symmetric_quantization_config())
-    # Arm's quantiser loses an update in place, so it is given none.
-    functional = torch.export.export(model.eval(), inputs).run_decompositions({})
-    prepared = prepare_pt2e(functional.module(check_guards=False), quantiser)
+    prepared = prepare_pt2e(torch.export.export(model.eval(), inputs).module(check_guards=False), quantiser)
     for sample in calibration or [inputs]:
         prepared(*sample)
-    converted = convert_pt2e(prepared)
-    # Calibration has changed any state.
-    for name, buffer in converted.named_buffers():
-        if name.endswith("cache"):
-            buffer.detach().zero_()
-    return converted
+    return convert_pt2e(prepared)
 
 
 def lowered(module, inputs, spec, partitioner=None):
@@ -99,26 +92,42 @@ class Conformer(nn.Module):
 
 
 class DecoderStep(nn.Module):
-    """One token at a position, with the keys and values so far in buffers."""
+    """One token at a position. It takes the keys and values so far, and gives them back with its own."""
 
-    def __init__(self, width=32, heads=2, length=16):
+    def __init__(self, width=32, heads=2):
         super().__init__()
         self.heads = heads
         self.attention_norm, self.norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
         self.feed = nn.Sequential(nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
-        self.register_buffer("key_cache", torch.zeros(1, heads, length, width // heads))
-        self.register_buffer("value_cache", torch.zeros(1, heads, length, width // heads))
 
-    def forward(self, token, position):
+    def forward(self, token, position, keys, values):
         normal = self.attention_norm(token)
         query, key, value = (
             each(normal).view(1, 1, self.heads, -1).transpose(1, 2) for each in (self.query, self.key, self.value)
         )
-        self.key_cache[:, :, position] = key
-        self.value_cache[:, :, position] = value
-        scores = query @ self.key_cache.transpose(2, 3) / math.sqrt(query.shape[-1])
+        keys = torch.ops.aten.index_put(keys, [None, None, position], key)
+        values = torch.ops.aten.index_put(values, [None, None, position], value)
+        scores = query @ keys.transpose(2, 3) / math.sqrt(query.shape[-1])
         is_future = torch.arange(scores.shape[-1], dtype=torch.int32) > position
         weights = functional.softmax(scores.masked_fill(is_future, -8.0), -1)
-        token = token + self.out((weights @ self.value_cache).transpose(1, 2).flatten(2))
-        return token + self.feed(self.norm(token))
+        token = token + self.out((weights @ values).transpose(1, 2).flatten(2))
+        return token + self.feed(self.norm(token)), keys, values
+
+
+class Echo(nn.Module):
+    """Adds the frame of four steps ago, which it keeps as integers in a buffer."""
+
+    SCALE = 1 / 32
+
+    def __init__(self, dtype=torch.int8):
+        super().__init__()
+        self.register_buffer("history", torch.arange(32, dtype=dtype).view(4, 8) - 9)
+
+    def forward(self, frame):
+        limits = torch.iinfo(self.history.dtype)
+        scaling = self.SCALE, 0, limits.min, limits.max, self.history.dtype
+        integers = torch.ops.quantized_decomposed
+        frames = torch.cat([self.history, integers.quantize_per_tensor(frame, *scaling)])
+        self.history.copy_(frames[1:])
+        return integers.dequantize_per_tensor(frames[:1], *scaling) + frame

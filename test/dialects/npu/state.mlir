@@ -38,3 +38,20 @@ func.func @other_storage(%x: tensor<4xi16>) {
   npu.store(%a, %x) : (tensor<4xi8>, tensor<4xi16>) -> ()
   func.return
 }
+
+// -----
+
+// CHECK: npu.variable <initial = dense<[4, -5]> : tensor<2xi8>> : tensor<2xi8>
+func.func @initial_value() -> tensor<2xi8> {
+  %a = npu.variable <initial = dense<[4, -5]> : tensor<2xi8>> : tensor<2xi8>
+  %0 = npu.load(%a) : (tensor<2xi8>) -> tensor<2xi8>
+  func.return %0 : tensor<2xi8>
+}
+
+// -----
+
+// CHECK: VariableInitialValue: expected a value of
+func.func @other_initial_value() {
+  %a = npu.variable <initial = dense<[4, -5]> : tensor<2xi8>> : tensor<3xi8>
+  func.return
+}

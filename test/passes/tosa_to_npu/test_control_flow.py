@@ -7,9 +7,12 @@ import pytest
 
 from support.compiling import compiled_module, load, target
 from xdsl_npu.backends.files import write_module
+from xdsl_npu.backends.programs import raw_model_of
 from xdsl_npu.dialects.npu.target import set_target
 from xdsl_npu.dialects.tensors import dtype_of, shape_of
 from xdsl_npu.driver.compiler import compile_module, run_passes
+from xdsl_npu.frontends.programs import read_raw_model
+from xdsl_npu.hardware.delegate import pack_delegate, unpack_delegate
 from xdsl_npu.hardware.errors import NpuError
 from xdsl_npu.hardware.payload import Framing
 from xdsl_npu.interpreters.runner import Runner
@@ -195,6 +198,51 @@ def test_a_variable_starts_from_its_initial_value_and_lasts(accelerator, initial
     if format == "npz":
         shapes = np.load(io.BytesIO(data))["variable_shape"].tolist()
         assert shapes == [[1, 1, 1, 4, 4, 8], *([[1] * 6] if initial else [])]
+
+
+def with_persistent_region(text, accelerator=U85, framing=Framing.COP1):
+    module = load(text)
+    compile_module(module, target(accelerator)._replace(framing=framing, separate_state=True))
+    return module
+
+
+@pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u65-256", U85])
+@pytest.mark.parametrize("initial", [0, -5])
+@pytest.mark.parametrize("framing", [Framing.COP1, Framing.SEPARATE_IO])
+def test_a_persistent_region_has_the_variable_and_its_initial_value(accelerator, initial, framing):
+    text = graph(accumulate("y", "x"), [("y", X)], state(initial))
+    module = with_persistent_region(text, accelerator, framing)
+    data = write_module(module, "npz")
+    raw = np.load(io.BytesIO(data))
+    assert (raw["variable_region"].tolist(), raw["variable_offset"].tolist()) == ([5], [0])
+    assert raw["variable_data_size"].tolist() == [128 if initial else 0]
+    assert bytes(raw["variable_data"][0]) == (np.full(128, initial, np.int8).tobytes() if initial else b"")
+    blob = pack_delegate(raw_model_of(module)).blob
+    assert (b"persistent_size" in blob, b"persistent_init" in blob) == (True, bool(initial))
+    from_blob = read_raw_model(unpack_delegate(blob, int(raw["scratch_fast_size"])))
+    for compiled in (load(data), load(write_module(module, "mlir")), from_blob):
+        assert_same_results(text, compiled, (0, 0, 0))
+
+
+def test_a_branch_may_write_to_the_persistent_region():
+    text = GRAPHS["state in a branch"]
+    assert_same_results(text, load(write_module(with_persistent_region(text), "npz")))
+
+
+def test_state_goes_only_where_a_runtime_keeps_it():
+    text = graph(accumulate("y", "x"), [("y", X)], state(0))
+    with pytest.raises(NpuError, match="needs --output-format raw"):
+        write_module(with_persistent_region(text), "tflite")
+    with pytest.raises(NpuError, match="ExecuTorch keeps no scratch memory"):
+        pack_delegate(raw_model_of(compiled_module(text, U85)))
+
+
+def test_an_initial_value_needs_the_persistent_region():
+    module = load(graph(accumulate("y", "x"), [("y", X)], state(-5)))
+    set_target(module, target(U85)._replace(separate_state=True))
+    run_passes(module, passes_of("lower-tosa", module))
+    with pytest.raises(NpuError, match="'state' has an initial value, which needs --separate-persistent-region"):
+        compile_module(module, target(U85))
 
 
 def test_a_chip_without_branches_says_so():
