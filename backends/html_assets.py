@@ -23,15 +23,19 @@ canvas { display: block; width: 100%; height: 240px; cursor: crosshair; touch-ac
 #timeline { height: 100px; }
 .scroll { max-height: 70vh; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; }
 table { width: 100%; border-spacing: 0; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: 3px 8px; text-align: left; vertical-align: top; white-space: nowrap; }
+th, td { padding: 3px 6px; text-align: left; vertical-align: top; white-space: nowrap; }
 th { position: sticky; top: 0; background: var(--panel); }
 td { border-top: 1px solid var(--rule); }
 th button { padding: 3px 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }
 th[aria-sort=ascending] button::after { content: " \\25B4"; }
 th[aria-sort=descending] button::after { content: " \\25BE"; }
 .number { text-align: right; }
-#layers td { max-width: 130px; overflow: hidden; text-overflow: ellipsis; }
-#layers td:nth-child(2) { width: 40%; min-width: 140px; max-width: 0; }
+#layers { font-size: 12px; }
+#layers th button { white-space: normal; text-align: inherit; }
+#layers td { max-width: 110px; overflow: hidden; text-overflow: ellipsis; }
+/* The end of a name says most, so its start is cut. The marks keep its brackets from turning round. */
+#layers td:nth-child(2) { width: 40%; min-width: 140px; max-width: 0; direction: rtl; }
+#layers td:nth-child(2)::before, #layers td:nth-child(2)::after { content: "\\200E"; }
 #layers tbody tr:hover { background: var(--panel); cursor: pointer; }
 #cpu td:nth-child(n+3) { min-width: 140px; white-space: normal; overflow-wrap: anywhere; }
 #advice td:first-child, #advice td:last-child { white-space: normal; overflow-wrap: anywhere; }

@@ -14,9 +14,10 @@ from ..driver.compiler import compile_module, load_model
 from ..driver.layer_sizes import Shapes, source_shapes
 from ..hardware.errors import DoesNotFit, NpuError
 from ..hardware.raw import RawModel
+from .checks import spell_out_stride
 from .compile_spec import EthosUCompileSpec
 from .edges import check_sizes, input_examples, output_examples, restore_unused_inputs
-from .origins import Origin, name_after_origins, origins_in
+from .origins import Origin, name_after_origins, nodes_of, origins_in
 from .upstream import ExportedProgram, lower_to_tosa
 
 
@@ -44,6 +45,8 @@ def span_of(origins: Sequence[Origin]) -> str:
 
 
 def _tosa_of(program: ExportedProgram, spec: EthosUCompileSpec) -> ModuleOp:
+    for node in nodes_of(program):
+        spell_out_stride(node)
     try:
         data = lower_to_tosa(program, spec)
     except Exception as error:  # Arm's passes raise every kind, and wrap them.

@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -55,14 +55,27 @@ def is_operator(node: Node) -> bool:
 
 
 def _own_module(node: Node) -> str | None:
+    """None for a node that one of Arm's decompositions has made from nothing. Its trace has no line of the user's."""
     stack: dict[str, tuple[str, object]] = node.meta.get("nn_module_stack") or {}
     if not stack:
         return None
     *_, (path, _) = stack.values()
-    return path.removeprefix("L['self']").removeprefix(".") or _ROOT
+    name = path.removeprefix("L['self']").removeprefix(".")
+    return name or (None if node.meta.get("stack_trace", "").startswith("\n") else _ROOT)
 
 
-def _operator_name(node: Node) -> str:
+def _modules(nodes: Sequence[Node]) -> list[str]:
+    """A node with no module is placed by the next that has one."""
+    modules: list[str] = []
+    following = _ROOT
+    for own in map(_own_module, reversed(nodes)):
+        modules.append(own or following)
+        if own:
+            following = _ROOT if own == _ROOT else f"before {own}"
+    return modules[::-1]
+
+
+def operator_name(node: Node) -> str:
     """`aten.view_copy.default` is `view`."""
     parts = getattr(node.target, "__name__", str(node.target)).split(".")
     return parts[min(1, len(parts) - 1)].strip("_").removesuffix("_copy")
@@ -81,15 +94,12 @@ def _leader(node: Node) -> Origin | None:
 def mark_origins(program: ExportedProgram) -> None:
     """The program's tags say which nodes could be delegated."""
     counts: Counter[tuple[str, str]] = Counter()
-    module = _ROOT
     for node in nodes_of(program):
         node.meta.pop(_KEY, None)
-        if not is_operator(node):
-            continue
-        # A node that a decomposition made may have no module. It then stands after one of the same module.
-        module = _own_module(node) or module
+    nodes = list(filter(is_operator, nodes_of(program)))
+    for node, module in zip(nodes, _modules(nodes), strict=True):
         if (origin := _leader(node)) is None:
-            kind = module, _operator_name(node)
+            kind = module, operator_name(node)
             counts[kind] += 1
             origin = Origin(*kind, counts[kind])
         node.meta[_KEY] = origin

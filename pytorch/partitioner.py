@@ -8,6 +8,7 @@ from ..driver.summary import CpuGroup, CpuOperator, Summary
 from ..hardware.errors import NpuError
 from .attempts import Refused
 from .backend import EthosUBackend
+from .checks import Guarded
 from .compile_spec import EthosUCompileSpec
 from .job import Job, job_of
 from .origins import Origin, is_operator, mark_origins, nodes_of, origin_of
@@ -89,8 +90,9 @@ def _culprits(failure: Refused, trial: Callable[[Offer], list[Refused]]) -> dict
 
 
 def _remark(operator: str, members: Sequence[CpuOperator]) -> str:
-    names = ", ".join(member.name for member in members[:_SHOWN_MODULES])
-    rest = f" and {len(members) - _SHOWN_MODULES} more" if len(members) > _SHOWN_MODULES else ""
+    modules = list(dict.fromkeys(member.name for member in members))
+    names = ", ".join(modules[:_SHOWN_MODULES])
+    rest = f" and {len(modules) - _SHOWN_MODULES} more" if len(modules) > _SHOWN_MODULES else ""
     return f"{operator} stays on the CPU in {names}{rest}: {members[0].reason}"
 
 
@@ -110,6 +112,11 @@ class EthosUPartitioner(TOSAPartitioner):
         self._requires_resolved_tensor_shapes = True
         self._spec = compile_spec
         self._reporter = WhyNoPartitionReporter()
+
+    def _create_operator_support(
+        self, containing_program: ExportedProgram, reporter: WhyNoPartitionReporter
+    ) -> OperatorSupportBase:
+        return Guarded(super()._create_operator_support(containing_program, reporter), reporter)
 
     def _tag_module(
         self,

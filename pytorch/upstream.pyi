@@ -107,7 +107,8 @@ class Partitioner:
     delegation_spec: DelegationSpec
     def partition(self, exported_program: ExportedProgram) -> PartitionResult: ...
 
-class WhyNoPartitionReporter: ...
+class WhyNoPartitionReporter:
+    def report_reject(self, node: Node, reason: str) -> None: ...
 
 class DataEntry:
     buffer_index: int
@@ -175,6 +176,9 @@ class TOSAPartitioner(Partitioner):
     def __init__(
         self, compile_spec: ArmCompileSpec, additional_checks: Sequence[OperatorSupportBase] | None
     ) -> None: ...
+    def _create_operator_support(
+        self, containing_program: ExportedProgram, reporter: WhyNoPartitionReporter
+    ) -> OperatorSupportBase: ...
     def _tag_module(
         self,
         module: GraphModule,

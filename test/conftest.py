@@ -19,6 +19,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "seeds(quick, long): how many seeds a property test takes")
     config.addinivalue_line("markers", "slow: takes many seconds, as a whole suite does, so is for `make test-slow`")
+    config.addinivalue_line("markers", "executorch_1_6: needs that release of ExecuTorch")
 
 
 def pytest_collection_finish():

@@ -4,10 +4,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects.npu import ops as npu
 from ...dialects.npu.builder import NpuBuilder
-from ...dialects.tensors import element_of
+from ...dialects.npu.strided import Strided
+from ...dialects.tensors import Dims, element_of, shape_of
 from ...hardware.geometry import Upscale
 from ..legalize.windows import has_native_padding
-from ..rewriting import Pattern
+from ..rewriting import Pattern, only_producer
 
 
 def _neutral_value(op: npu.AnyCompute) -> int | None:
@@ -39,4 +40,38 @@ class FoldPadIntoWindow(Pattern[npu.AnyCompute]):
         return build.compute(type(op), op.parameters._replace(window=window), [pad.input], element_of(op.result))
 
 
-PATTERNS = (FoldPadIntoWindow(),)
+def _source_axes(view: Strided, shape: Dims) -> list[int | None] | None:
+    """For each axis, the one of its source that it is, unless its extent is 1. None if it is no transposition."""
+    axes = {axis: number for number, axis in enumerate(Strided.dense(shape).axes) if axis[0] > 1}
+    long_axes = [axis for axis in view.axes if axis[0] > 1]
+    if view.offset or sorted(long_axes) != sorted(axes):
+        return None
+    return [axes.get(axis) for axis in view.axes]
+
+
+class TransposeBeforePad(Pattern[npu.ViewOp]):
+    """A transposition moves in front of a pad, where it may cancel another, and lets a window take the pad.
+
+    PyTorch pads with the channels first, so each `F.pad` between two convolutions lies between two transpositions.
+    """
+
+    ROOTS = (npu.ViewOp,)
+
+    def rewrite(self, op: npu.ViewOp, build: NpuBuilder) -> SSAValue | None:
+        pad = only_producer(op.input, npu.PadOp)
+        if pad is None or op.parameters.is_contiguous:
+            return None
+        axes = _source_axes(op.parameters, shape_of(op.input))
+        if axes is None:
+            return None
+
+        def permuted(values: Dims, otherwise: int) -> Dims:
+            return tuple(otherwise if axis is None else values[axis] for axis in axes)
+
+        before, after, value = pad.parameters
+        source = Strided.dense(shape_of(pad.input))
+        turned = build.view(pad.input, Strided(permuted(source.shape, 1), permuted(source.strides, 1)))
+        return build.for_layer_of(pad).pad(turned, permuted(before, 0), permuted(after, 0), value)
+
+
+PATTERNS = (FoldPadIntoWindow(), TransposeBeforePad())

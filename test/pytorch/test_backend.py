@@ -16,9 +16,11 @@ from xdsl_npu.tools import npu_compile
 
 U55 = "ethos-u55-128"
 INPUTS = (torch.linspace(-1, 1, 4 * 8).view(4, 8),)
-needs_1_6 = pytest.mark.skipif(
-    not hasattr(EthosUCompileSpec, "set_delegate_mutable_buffers"), reason="needs ExecuTorch 1.6"
-)
+
+
+def needs_1_6(test):
+    is_older = not hasattr(EthosUCompileSpec, "set_delegate_mutable_buffers")
+    return pytest.mark.executorch_1_6(pytest.mark.skipif(is_older, reason="needs ExecuTorch 1.6")(test))
 
 
 @pytest.fixture(scope="module")

@@ -30,6 +30,7 @@ def decoder_step():
     return DecoderStep(), [(torch.randn(1, 1, 32), position(step), *caches) for step in (0, 7, 31)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [vision_transformer, conformer, decoder_step])
 @pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u85-256"])
 def test_a_transformer_is_one_delegate(make, accelerator):

@@ -39,6 +39,7 @@ BEYOND_VELA = {
     "where": lambda: Lambda(lambda x: torch.where(x > 0.3, x, -x)),
     "a boolean result": lambda: Lambda(lambda x: (x >= 0.5) & (x != x.flip(3))),
     "large strides": lambda: nn.Sequential(nn.Conv2d(4, 8, 5, 5), nn.MaxPool2d(1, 4)),
+    "default strides": lambda: Lambda(lambda x: functional.avg_pool2d(functional.max_pool2d(x, 2), 2)),
     "a resize": lambda: Lambda(lambda x: functional.interpolate(x, scale_factor=2.0, mode="bilinear")),
 }
 
@@ -125,6 +126,17 @@ def test_the_user_s_own_checks_hold():
         model, torch.randn(4, 8), partitioner=lambda spec: EthosUPartitioner(spec, [NoSigmoid()])
     )
     assert (count, partitioner.remarks) == (2, ["sigmoid stays on the CPU in 1: Rejected by NoSigmoid"])
+
+
+def test_a_check_that_raises_keeps_its_operator_on_the_cpu():
+    class Broken(OperatorSupportBase):
+        def is_node_supported(self, submodules, node):
+            return "sigmoid" not in node.name or node.args[5]
+
+    model = nn.Sequential(nn.Linear(8, 8), nn.Sigmoid())
+    count, partitioner = through(model, torch.randn(4, 8), partitioner=lambda spec: EthosUPartitioner(spec, [Broken()]))
+    assert count == 1
+    assert partitioner.remarks[0].startswith("sigmoid stays on the CPU in 1: a check of its support failed: IndexError")
 
 
 def test_an_input_that_only_gives_its_shape_keeps_its_place():

@@ -30,3 +30,17 @@ func.func @other_value(%0: tensor<1x3x3x1xi8>) -> tensor<1x3x3x1xi8> {
   %2 = npu.pool(%1) <kind = max, window = <size = [3, 3]>> : (tensor<1x5x5x1xi8>) -> tensor<1x3x3x1xi8>
   func.return %2 : tensor<1x3x3x1xi8>
 }
+
+// -----
+
+// A transposition moves in front of a pad, and there undoes another.
+// CHECK-LABEL: @channels_first
+// CHECK-NEXT: npu.pool(%0){{.*}}pad_before = [1, 0], pad_after = [0, 1]
+// CHECK-NEXT: func.return
+func.func @channels_first(%0: tensor<1x3x4x2xi8>) -> tensor<1x3x4x2xi8> {
+  %1 = npu.view(%0) <shape = [1, 2, 3, 4], strides = [24, 1, 8, 2]> : (tensor<1x3x4x2xi8>) -> tensor<1x2x3x4xi8>
+  %2 = npu.pad(%1) <before = [0, 0, 1, 0], after = [0, 0, 0, 1], value = -128> : (tensor<1x2x3x4xi8>) -> tensor<1x2x4x5xi8>
+  %3 = npu.view(%2) <shape = [1, 4, 5, 2], strides = [40, 5, 1, 20]> : (tensor<1x2x4x5xi8>) -> tensor<1x4x5x2xi8>
+  %4 = npu.pool(%3) <kind = max, window = <size = [2, 2]>> : (tensor<1x4x5x2xi8>) -> tensor<1x3x4x2xi8>
+  func.return %4 : tensor<1x3x4x2xi8>
+}
