@@ -92,6 +92,9 @@ class _Materializer:
 
     def _copy_kernels(self, value: SSAValue, target: Strided) -> list[Part]:
         build = self._build
+        if isinstance(self._user, ReturnOp) and isinstance(value.owner, Operation):
+            # A return belongs to no layer.
+            build = build.for_layer_of(value.owner)
         base, source = self._located(value)
         parts: list[Part] = []
         for read, written in copies(source, target, self._rules):

@@ -80,3 +80,13 @@ func.func @long_transpose(%0: tensor<70001x2xi8>) -> tensor<2x70001xi8> {
   %1 = npu.view(%0) <shape = [2, 70001], strides = [1, 2]> : (tensor<70001x2xi8>) -> tensor<2x70001xi8>
   func.return %1 : tensor<2x70001xi8>
 }
+
+// -----
+
+// The copy of a result counts towards the layer that made the result.
+// CHECK-LABEL: @copy_of_a_result
+// CHECK: npu.{{pool|requantize}}{{.*}} loc("crop")
+func.func @copy_of_a_result(%0: tensor<1x4x4x8xi8>) -> tensor<1x4x4x4xi8> {
+  %1 = npu.view(%0) <shape = [1, 4, 4, 4], strides = [128, 32, 8, 1], offset = 2> : (tensor<1x4x4x8xi8>) -> tensor<1x4x4x4xi8> loc("crop")
+  func.return %1 : tensor<1x4x4x4xi8>
+}

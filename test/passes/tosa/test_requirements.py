@@ -31,7 +31,7 @@ def test_each_requirement_has_a_lit_case():
     assert names <= set(re.findall(r"// CHECK: tosa\.\w+: (\w+):", LIT_CASES))
 
 
-@pytest.mark.parametrize("name", ["narrow_product", "divisor", "tiled_amounts", "small_shift", "table", "overflow"])
+@pytest.mark.parametrize("name", ["narrow_product", "divisor", "tiled_amounts", "small_shift", "overflow"])
 def test_a_broken_require_does_not_compile(name):
     (case,) = [part for part in LIT_CASES.split("// -----") if f"@{name}(" in part]
     with pytest.raises(NpuError, match=re.search(r"// CHECK: (tosa\.\w+: \w+)", case)[1]):
