@@ -54,6 +54,8 @@ class Cell(NamedTuple):
     """What it sorts by, if not by its text."""
     swatch: bool = False
     """Whether the text is a limit, to be shown with its colour."""
+    rest: str = ""
+    """It continues the text, and shows only when the cell is pointed at."""
 
 
 class Row(NamedTuple):
@@ -98,7 +100,8 @@ def _table(identifier: str, table: Table, limits: Sequence[str]) -> str:
             return f'<td class="number" data-number="{cell.number:.12g}">{escape(cell.text)}'
         if cell.swatch:
             return f"<td>{_swatch(f'limit{limits.index(cell.text)}', cell.text)}"
-        return f'<td title="{escape(cell.text)}">{escape(cell.text)}'
+        rest = cell.rest and f"<span hidden>{escape(cell.rest)}</span>"
+        return f'<td title="{escape(cell.text + cell.rest)}">{escape(cell.text)}{rest}'
 
     def row(row: Row) -> str:
         span = f' data-start="{row.cycles[0]}" data-end="{row.cycles[1]}"' if row.cycles else ""

@@ -32,7 +32,8 @@ th[aria-sort=descending] button::after { content: " \\25BE"; }
 .number { text-align: right; }
 #layers { font-size: 12px; }
 #layers th button { white-space: normal; text-align: inherit; }
-#layers td { max-width: 110px; overflow: hidden; text-overflow: ellipsis; }
+#layers td { max-width: 130px; overflow: hidden; text-overflow: ellipsis; }
+#layers td:nth-child(3) { max-width: 80px; }
 /* The end of a name says most, so its start is cut. The marks keep its brackets from turning round. */
 #layers td:nth-child(2) { width: 40%; min-width: 140px; max-width: 0; direction: rtl; }
 #layers td:nth-child(2)::before, #layers td:nth-child(2)::after { content: "\\200E"; }

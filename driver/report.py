@@ -57,6 +57,12 @@ def _bars(module: ModuleOp, programs: Sequence[TimedProgram]) -> Iterator[Bar]:
                 yield Bar(start, end, lane, LIMITS[limit.name], name, detail)
 
 
+def _name_cell(name: str) -> Cell:
+    """The converter joins the names of fused layers with semicolons, and only the first is the layer's own."""
+    first, joined, others = printable(name).partition(";")
+    return Cell(first, rest=joined + others)
+
+
 def _layer_table(
     summary: Summary, system: System, programs: Sequence[TimedProgram], sram: Sequence[Buffer], extras: Extras
 ) -> Table:
@@ -71,7 +77,7 @@ def _layer_table(
         inputs, output = shapes.get(layer.name, Shapes((), ()))
         cells = (
             Cell(str(number), number),
-            Cell(printable(layer.name)),
+            _name_cell(layer.name),
             Cell(", ".join(layer.functions)),
             Cell(f"{layer.kernels:,}", layer.kernels),
             Cell(f"{layer.cycles:,}", layer.cycles),

@@ -76,6 +76,14 @@ def layer_rows(page):
     return [dict(zip(headings, row, strict=True)) for row in rows]
 
 
+def test_a_fused_layer_shows_its_own_name():
+    build = ModelBuilder()
+    value = build.conv(build.input([1, 4, 4, 8]), 8)
+    name = build.graph.tensors[value].name = "block_1/Relu6;" + "block_9/Conv2D;" * 5
+    page = report_page(compiled_module(build.finish(value)), SYSTEM, "")
+    assert f'title="{name}">block_1/Relu6<span hidden>' in page
+
+
 def number(text):
     return int(text.replace(",", ""))
 
