@@ -67,6 +67,9 @@ def add_vela_flags(parser: argparse.ArgumentParser) -> None:
     add("--cpu-tensor-alignment", type=_alignment, metavar="BYTES", help="of the CPU's arena tensors (default: 16)")
     add("--cop-format", choices=("COP1", "COP2"), help="the driver payload's format (default: COP1)")
     add("--separate-io-regions", action="store_true", help="inputs in region 3 and outputs in 4; implies COP2")
+    # These named the flag above before there was the one below.
+    short_forms = ["--separate-"[:length] for length in range(len("--sep"), len("--separate-") + 1)]
+    add(*short_forms, dest="separate_io_regions", action="store_true", help=argparse.SUPPRESS)
     add("--separate-persistent-region", action="store_true", help="variables in region 5; needs the raw format")
     add(
         "--ignore-ops",

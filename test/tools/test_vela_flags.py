@@ -71,6 +71,11 @@ def test_abbreviations(call, model):
     assert json.loads(call(npu_compile, model, *flags.split(), "--json").out)["accelerator"] == "ethos-u55-64"
 
 
+@pytest.mark.parametrize("flag", ["--sep", "--separate", "--separate-", "--separate-i"])
+def test_a_newer_flag_leaves_the_short_forms_of_an_older_one(call, model, flag):
+    assert "--separate-io-regions needs" in call(npu_compile, model, flag, "--cop-format", "COP1").err
+
+
 @pytest.mark.parametrize("flags", [("--cop-format", "COP2"), SEPARATE])
 @pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u65-256"])
 def test_cop2_has_velas_header(call, model, accelerator, flags):
