@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,28 @@ def _loses_range(argument: SSAValue, bounds: Bounds) -> bool:
     return bounds[0] > max(low, Element.I16.min) or bounds[1] < min(high, Element.I16.max)
 
 
+def _sample_coordinates(module: ModuleOp, inferences: int, seed: int) -> Samples | None:
+    """A scatter's indices must differ. Those that it computes mostly do if one input counts and the rest are 0."""
+    from ..interpreters.tosa.errors import RequireError
+
+    def draw(arguments: Sequence[SSAValue], generator: np.random.Generator) -> list[Array]:
+        inputs = random_inputs(arguments, generator)
+        for index in coordinates:
+            values = generator.permutation(inputs[index].size) * (index == counting)
+            inputs[index] = values.reshape(inputs[index].shape).astype(np.int32)
+        return inputs
+
+    coordinates = [index for index, value in enumerate(Runner(module).inputs) if layout_of(value)[1] == np.int32]
+    for counting in coordinates:
+        runner = Runner(module)
+        generator = np.random.default_rng(seed)
+        drawn = (draw(runner.inputs, generator) for _ in range(inferences))
+        with suppress(RequireError):
+            runs = [Run(inputs, runner.run(inputs)) for inputs in drawn]
+            return Samples(runner, runs, f"the 32-bit inputs were zeros, but for a shuffled count in input {counting}")
+    return None
+
+
 def _sample_tosa(module: ModuleOp, inferences: int, seed: int) -> Samples:
     from ..interpreters.tosa.errors import RequireError
     from .tosa_inputs import allowed_values
@@ -130,6 +153,8 @@ def _sample_tosa(module: ModuleOp, inferences: int, seed: int) -> Samples:
         )
         return Samples(runner, runs, caveat)
     ((culprit, _),) = Counter(failure.op for failure in failures).most_common(1)
+    if culprit.name == "tosa.scatter" and (samples := _sample_coordinates(module, inferences, seed)):
+        return samples
     failure = next(failure for failure in reversed(failures) if failure.op is culprit)
     # Random values seldom lead to indices that all differ, however sound the graph is.
     verdict = "" if culprit.name == "tosa.scatter" else "the graph is at fault: "

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support.tosa_graphs import TosaGraph
 from xdsl_npu.driver.compiler import load_model
 from xdsl_npu.driver.sampling import sample_runs
 from xdsl_npu.tools import npu_compile, npu_opt, npu_run
@@ -94,6 +95,15 @@ def test_npy_conventions(call, save, type, dtype):
 def test_random_inputs_narrow_only_as_far_as_they_must(name, largest):
     _, (run,) = sample_runs(load_model(chain("tensor<99xi32>", name, arity=2).encode()), 1, seed=0)
     assert largest < run.inputs[0].max() < 2 * largest
+
+
+def test_a_scatter_at_computed_indices_is_verified(call, save):
+    graph = TosaGraph(((1, 6, 4), "i8"), ((1, 6), "i32"), ((1, 6), "i32"), ((1, 6, 4), "i8"))
+    cache, rows, columns, updates = graph.arguments
+    indices = graph.op("add", [graph.op("add", [rows, rows], (1, 6), "i32"), columns], (1, 6), "i32")
+    model = save(graph.text(graph.op("scatter", [cache, indices, updates], (1, 6, 4), "i8")))
+    status, _, err = call(npu_compile, model, "--accelerator-config", "ethos-u85-256", "--verify")
+    assert (status, "a shuffled count in input 2" in err) == (0, True)
 
 
 def test_a_require_that_no_random_input_meets(call, save):
