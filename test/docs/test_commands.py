@@ -33,7 +33,7 @@ PAGES = [p for p in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if p.n
 def write_inputs(page):
     model, image = small_network(), np.zeros((1, 24, 24, 3), np.int8)
     tosa = write_module(load_model(TOSA), "tosa")
-    files = {"model.tflite": model, "kws.tflite": model, "model.tosa": tosa, "partition.tosa": tosa}
+    files = {"model.tflite": model, "kws.tflite": model, "model.tosa": tosa}
     files |= dict.fromkeys(("model_vela.tflite", "output/model_vela.tflite"), compile_model(model).data)
     files["image.bin"] = image.tobytes()
     files["board.ini"] = "".join(re.findall(r"```ini\n(.*?)```", page.read_text("utf-8"), re.DOTALL)).encode()
@@ -42,6 +42,8 @@ def write_inputs(page):
         Path(name).write_bytes(data)
     for name, array in (("image", image), ("x", np.zeros(4, np.int32)), ("y", np.ones(4, np.int32))):
         np.save(name, array)
+    np.save("samples", np.zeros((2, 24, 24, 3), np.float32))
+    np.save("labels", np.arange(2))
 
 
 def status_of(tool, arguments):
