@@ -246,10 +246,14 @@ class RecordOp(Operation, Generic[RecordT], metaclass=_WithoutVirtualSubclasses)
     def verify_(self) -> None:
         enforce(self, (signature, *self.CONSTRAINTS))
 
+    @property
+    def prints_record(self) -> bool:
+        return self.RECORD is not None
+
     def print(self, printer: Printer) -> None:
         if self.operands:
             printer.print_operands(self.operands)
-        if self.RECORD is not None:
+        if self.prints_record:
             printer.print_string(" ")
             print_value(printer, self.parameters)
         for region in self.regions:

@@ -776,10 +776,15 @@ class VariableOp(NpuOp[Variable]):
 
     name = "npu.variable"
     res = result_def(TensorType)
-    record = prop_def(VariableAttr, prop_name="parameters")
+    record = prop_def(VariableAttr, prop_name="parameters", default_value=VariableAttr(Variable()))
     RECORD = VariableAttr
     CONSTRAINTS = (variable_type, variable_initial_value)
     traits = traits_def(HoldsState())
+
+    @property
+    def prints_record(self) -> bool:
+        """Without an initial value, it reads as it does in IR format 1."""
+        return self.parameters.initial is not None
 
 
 def has_initial_value(value: SSAValue) -> bool:

@@ -1,8 +1,8 @@
 // RUN: npu-opt %s --split-input-file --verify-diagnostics --cse | filecheck %s
 
 // Two variables are never the same.
-// CHECK: %a = npu.variable <> : tensor<4x!quant.uniform<i8:f32, 0.5:-3>>
-// CHECK: %b = npu.variable <> : tensor<4x!quant.uniform<i8:f32, 0.5:-3>>
+// CHECK: %a = npu.variable : tensor<4x!quant.uniform<i8:f32, 0.5:-3>>
+// CHECK: %b = npu.variable : tensor<4x!quant.uniform<i8:f32, 0.5:-3>>
 // CHECK: npu.load(%a)
 // CHECK: npu.store(%b, %0)
 !q = tensor<4x!quant.uniform<i8:f32, 0.5:-3>>

@@ -5,7 +5,7 @@
 !handle = tensor<!tfl.opaque<kind = "RESOURCE">>
 // The runtime fills the variable tensor with its zero point, so that stands for the first value.
 // CHECK-LABEL: @uniform
-// CHECK-NEXT: npu.variable <> : tensor<2x!quant.uniform<i8:f32, 1.0:7>> loc("state")
+// CHECK-NEXT: npu.variable : tensor<2x!quant.uniform<i8:f32, 1.0:7>> loc("state")
 // CHECK-NEXT: npu.load
 // CHECK: npu.store
 // CHECK-NOT: @start

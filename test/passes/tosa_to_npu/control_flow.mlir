@@ -57,8 +57,8 @@ func.func @loop(%limit: tensor<i32>, %n: tensor<i32>) -> tensor<i32> {
 
 // Memory starts as zeros, so a further byte says whether the initial value still holds.
 // CHECK-LABEL: @variable
-// CHECK: [[STATE:%.*]] = npu.variable <> : tensor<2xi8> loc("state")
-// CHECK: [[FLAG:%.*]] = npu.variable <> : tensor<i8> loc("has_run")
+// CHECK: [[STATE:%.*]] = npu.variable : tensor<2xi8> loc("state")
+// CHECK: [[FLAG:%.*]] = npu.variable : tensor<i8> loc("has_run")
 // CHECK: npu.constant <value = dense<[4, -5]>
 // CHECK: npu.store([[STATE]], %x)
 // CHECK: npu.store([[FLAG]],
