@@ -10,8 +10,8 @@ MLIR_BYTECODE = b"ML\xefR"
 
 _TO_INT8 = "Then compile the .tflite file, with --quantize int8 if it is in floating point."
 _FROM_PYTORCH = (
-    "Load it in PyTorch, and export the model to TOSA with ExecuTorch's Arm backend, "
-    "or to TFLite with litert-torch (formerly ai-edge-torch)."
+    "Load it in PyTorch, and lower it with xdsl_npu.executorch in place of ExecuTorch's Arm backend, "
+    "or export it to TFLite with litert-torch (formerly ai-edge-torch)."
 )
 _FROM_KERAS = "Convert it with tf.lite.TFLiteConverter.from_keras_model(keras.models.load_model(FILE))."
 _UNPACK = "Unpack it, and give the .tflite or .tosa file that it holds."
@@ -28,7 +28,7 @@ PYTORCH = f"a PyTorch model or checkpoint. {_FROM_PYTORCH}"
 EXPORTED_PROGRAM = f"a PyTorch program from torch.export. {_FROM_PYTORCH}"
 EXECUTORCH = (
     "an ExecuTorch program, which is compiled already. "
-    "Export the PyTorch model with ExecuTorch's Arm backend, and give the .tosa file that it writes on the way."
+    "Lower the PyTorch model again, with xdsl_npu.executorch in place of ExecuTorch's Arm backend."
 )
 _WEIGHTS_ALONE = "which holds weights and no graph. Load them into their model, and export that to TFLite or TOSA."
 SAFETENSORS = f"a safetensors file, {_WEIGHTS_ALONE}"

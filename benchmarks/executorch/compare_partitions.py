@@ -16,6 +16,7 @@ from statistics import geometric_mean
 
 import numpy as np
 from ethosu.vela import vela
+from xdsl.utils.exceptions import DiagnosticException
 
 from xdsl_npu.dialects.tfl.model import label_of
 from xdsl_npu.driver.compiler import load_model
@@ -84,11 +85,11 @@ def verdict(graph: Path, compiled: Path, folder: Path) -> str:
 
 
 def figures(compiled: Path, flags: list[str]) -> tuple[int, int] | None:
-    """Estimated cycles, and bytes of scratch memory."""
+    """Estimated cycles, and bytes of scratch memory. None if there is no file, or our verifier refuses its stream."""
     system = load_system(*(flag(flags, name) for name in ("--accelerator-config", "--system-config", "--memory-mode")))
     try:
         summary = summarise(load_model(compiled.read_bytes(), compiled.name), system)
-    except (OSError, NpuError):
+    except (OSError, NpuError, DiagnosticException):
         return None
     return summary.cycles, summary.arena_bytes
 
