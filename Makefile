@@ -40,7 +40,7 @@ $(EXECUTORCH_VENV)/installed: pyproject.toml $(wildcard hardware/mlw/*)
 	touch $@
 
 test-executorch: $(EXECUTORCH_VENV)/installed
-	OMP_NUM_THREADS=1 $(EXECUTORCH_VENV)/bin/pytest --quiet --numprocesses auto test/pytorch $(PYTEST_FLAGS)
+	OMP_NUM_THREADS=1 $(EXECUTORCH_VENV)/bin/pytest --quiet --disable-warnings --numprocesses auto test/pytorch $(PYTEST_FLAGS)
 
 lint: setup
 	$(BIN)/ruff check .
