@@ -1,8 +1,9 @@
 """Running a model on seeded random inputs that it accepts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +65,14 @@ class Samples(NamedTuple):
     """Why the inputs cover only a small part of their types, for whoever reports a comparison on them."""
 
 
+def _run_on_drawn(
+    runner: Runner, inferences: int, seed: int, draw: Callable[[Sequence[SSAValue], np.random.Generator], list[Array]]
+) -> list[Run]:
+    generator = np.random.default_rng(seed)
+    drawn = (draw(runner.inputs, generator) for _ in range(inferences))
+    return [Run(inputs, runner.run(inputs)) for inputs in drawn]
+
+
 def sample_subgraph(module: ModuleOp, inferences: int, seed: int, entry: int = 0) -> Samples:
     """For a TFLite model, whose signatures may start in any subgraph."""
 
@@ -75,10 +84,8 @@ def sample_subgraph(module: ModuleOp, inferences: int, seed: int, entry: int = 0
     noted: Samples | None = None
     for bounds in (None, (0, 127), (0, 31), *_SMALL_BOUNDS):
         runner = Runner(module, entry=entry)
-        generator = np.random.default_rng(seed)
-        drawn = (draw(runner.inputs, generator, bounds) for _ in range(inferences))
         try:
-            runs = [Run(inputs, runner.run(inputs)) for inputs in drawn]
+            runs = _run_on_drawn(runner, inferences, seed, partial(draw, bounds=bounds))
         except RejectedValuesError as error:
             rejection = rejection or error
             continue
@@ -103,7 +110,7 @@ def _sample_coordinates(module: ModuleOp, inferences: int, seed: int) -> Samples
     """A scatter's indices must differ. Those that it computes mostly do if one input counts and the rest are 0."""
     from ..interpreters.tosa.errors import RequireError
 
-    def draw(arguments: Sequence[SSAValue], generator: np.random.Generator) -> list[Array]:
+    def draw(arguments: Sequence[SSAValue], generator: np.random.Generator, counting: int) -> list[Array]:
         inputs = random_inputs(arguments, generator)
         for index in coordinates:
             values = generator.permutation(inputs[index].size) * (index == counting)
@@ -113,10 +120,8 @@ def _sample_coordinates(module: ModuleOp, inferences: int, seed: int) -> Samples
     coordinates = [index for index, value in enumerate(Runner(module).inputs) if layout_of(value)[1] == np.int32]
     for counting in coordinates:
         runner = Runner(module)
-        generator = np.random.default_rng(seed)
-        drawn = (draw(runner.inputs, generator) for _ in range(inferences))
         with suppress(RequireError):
-            runs = [Run(inputs, runner.run(inputs)) for inputs in drawn]
+            runs = _run_on_drawn(runner, inferences, seed, partial(draw, counting=counting))
             return Samples(runner, runs, f"the 32-bit inputs were zeros, but for a shuffled count in input {counting}")
     return None
 
@@ -137,10 +142,8 @@ def _sample_tosa(module: ModuleOp, inferences: int, seed: int) -> Samples:
     failures: list[RequireError] = []
     for bounds in _SMALL_BOUNDS if has_loop else _WIDE_BOUNDS + _SMALL_BOUNDS:
         runner = Runner(module)
-        generator = np.random.default_rng(seed)
-        drawn = (draw(runner.inputs, generator, bounds) for _ in range(inferences))
         try:
-            runs = [Run(inputs, runner.run(inputs)) for inputs in drawn]
+            runs = _run_on_drawn(runner, inferences, seed, partial(draw, bounds=bounds))
         except RequireError as error:
             # A traceback would keep all of that run's tensors alive.
             failures.append(error.with_traceback(None))

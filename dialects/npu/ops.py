@@ -783,7 +783,7 @@ class VariableOp(NpuOp[Variable]):
 
     @property
     def prints_record(self) -> bool:
-        """Without an initial value, it reads as it does in IR format 1."""
+        """Most variables have no initial value, and an empty record would say nothing."""
         return self.parameters.initial is not None
 
 

@@ -79,9 +79,8 @@ def _kept_after(op: Operation, masks: list[Array]) -> Array | None:
         (mask,) = masks
         if _keeps_pixels(op.parameters, len(mask)):
             return mask
-        is_flattening = op.parameters.is_contiguous and size_of(op.input) == size_of(op.result)
         repeats, rest = divmod(_depth(op.result), len(mask))
-        return np.tile(mask, repeats) if is_flattening and not rest else None
+        return np.tile(mask, repeats) if op.is_reshape and not rest else None
     if not isinstance(op, _CHANNELWISE):
         return None
     varying = [mask for mask, value in zip(masks, op.operands, strict=True) if npu.constant_value(value) is None]
