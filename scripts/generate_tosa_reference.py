@@ -50,7 +50,7 @@ def page():
         op = OPS[name]
         lines += ["", f"## {name.upper()}", "", paragraph(op), "", *(line for line in own if line not in common)]
         if op.REQUIREMENTS:
-            lines += ["", "`tosa-validate` and the lowering refuse constants that break these:", ""]
+            lines += ["", "Constants must [meet these](tosa.md#require-conditions):", ""]
             lines += bullets(op.REQUIREMENTS)
         for lowering in lowerings[name]:
             lines += [
